@@ -1,0 +1,23 @@
+"""The Processing provider."""
+
+from qgis.core import QgsProcessingProvider
+from qgis.PyQt.QtGui import QIcon
+
+from .base import icon
+from .evaluate_trails import EvaluateTrails
+from .trace_trails import TraceTrails
+
+
+class TrailFinderProvider(QgsProcessingProvider):
+    def id(self) -> str:
+        return "trailfinder"
+
+    def name(self) -> str:
+        return "Trail Finder"
+
+    def icon(self) -> QIcon:
+        return icon()
+
+    def loadAlgorithms(self) -> None:
+        for algorithm in (TraceTrails, EvaluateTrails):
+            self.addAlgorithm(algorithm())

@@ -1,0 +1,143 @@
+"""trailfinder:tracetrails"""
+
+from typing import TYPE_CHECKING
+
+from qgis.core import (
+    Qgis,
+    QgsCoordinateReferenceSystem,
+    QgsProcessingContext,
+    QgsProcessingFeedback,
+    QgsProcessingOutputNumber,
+    QgsProcessingParameterExpression,
+    QgsProcessingParameterFeatureSink,
+    QgsProcessingParameterFeatureSource,
+    QgsProcessingParameterNumber,
+    QgsProcessingParameterPoint,
+)
+
+from ..trail_finder_plugin.core.errors import InputError
+from ..trail_finder_plugin.core.settings import DEFAULT_SEED, MAX_SEED
+from .base import ImageryAlgorithm, Values, tr
+
+if TYPE_CHECKING:
+    from ..trail_finder_plugin.qgis_support.sources import SourceLayer
+
+_POINTS, _LINES = Qgis.ProcessingSourceType.VectorPoint, Qgis.ProcessingSourceType.VectorLine
+_CLICKS = ("START_POINT", "END_POINT")
+
+
+class TraceTrails(ImageryAlgorithm):
+    def name(self) -> str:
+        return "tracetrails"
+
+    def displayName(self) -> str:
+        return tr("Trace trails")
+
+    def tags(self) -> list[str]:
+        return tr("trail,path,track,road,digitize,orthoimagery,aerial").split(",")
+
+    def shortHelpString(self) -> str:
+        return tr(
+            "Follows the trail that the imagery shows between points, and draws it as a line.\n"
+            "Click a start and an end, or give a layer of points. The first and last point of a route are its ends; "
+            "any others are via points. Where a line takes a wrong turn, add a via point on the right trail.\n"
+            "A route that cannot be traced is logged and counted, and the others go on. "
+            "Routes that are wholly off the imagery are skipped."
+        )
+
+    def initAlgorithm(self, config: Values | None = None) -> None:
+        self.add_imagery()
+        self.add(
+            QgsProcessingParameterFeatureSource("ENDPOINTS", tr("Route points"), [_POINTS], optional=True),
+            tr("The ends and via points of the routes. Each line gets the attributes of its first point."),
+        )
+        self.add(
+            QgsProcessingParameterExpression("GROUP_EXPRESSION", tr("Group points by"), None, "ENDPOINTS", True),
+            tr("Points with the same value form one route. Without it, all the points do."),
+        )
+        self.add(
+            QgsProcessingParameterExpression("ORDER_EXPRESSION", tr("Order points by"), None, "ENDPOINTS", True),
+            tr("The order of the points along a route; in text, 2 comes before 10. Without it, the layer's order."),
+        )
+        for name, title in zip(_CLICKS, (tr("Start point"), tr("End point")), strict=True):
+            self.add(
+                QgsProcessingParameterPoint(name, title, optional=True),
+                tr("Click both ends of one trail on the map, instead of giving route points."),
+            )
+        self.add_model()
+        self.add(
+            QgsProcessingParameterNumber(
+                "SEED", tr("Random seed"), defaultValue=DEFAULT_SEED, minValue=0, maxValue=MAX_SEED
+            ),
+            tr("The same input and seed give the same line."),
+            advanced=True,
+        )
+        self.add(
+            QgsProcessingParameterFeatureSink("OUTPUT", tr("Traced trails"), _LINES),
+            tr("One line per route, in the CRS of the points, with its length, confidence and sheets."),
+        )
+        self.add(
+            QgsProcessingParameterFeatureSink(
+                "FAILED", tr("Failed routes"), _POINTS, optional=True, createByDefault=False
+            ),
+            tr("The points of each route that could not be traced, with the reason."),
+        )
+        self.addOutput(QgsProcessingOutputNumber("TRACED_COUNT", tr("Routes traced")))
+        self.addOutput(QgsProcessingOutputNumber("FAILED_COUNT", tr("Routes failed")))
+        self.addOutput(QgsProcessingOutputNumber("SKIPPED_COUNT", tr("Routes off the imagery")))
+
+    def execute(self, parameters: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback) -> Values:
+        from ..trail_finder_plugin.core.imagery.mosaic import open_mosaic
+        from ..trail_finder_plugin.core.vectors.layers import POINTS
+        from ..trail_finder_plugin.core.workflows.trace import trace_routes
+        from ..trail_finder_plugin.qgis_support.sinks import write_sink
+        from ..trail_finder_plugin.qgis_support.sources import read_source
+        from ..trail_finder_plugin.qgis_support.worker import run_in_worker
+
+        images, folder = self.imagery(parameters, context)
+        given = tuple(name for name in ("ENDPOINTS", *_CLICKS) if parameters.get(name) not in (None, ""))
+        groups = orders = None
+        if given == _CLICKS:
+            points = self._clicked_points(parameters, context)
+        elif given == ("ENDPOINTS",):
+            points = read_source(self, parameters, "ENDPOINTS", context, POINTS)
+            scope = self.createExpressionContext(
+                parameters, context, self.parameterAsSource(parameters, "ENDPOINTS", context)
+            )
+            # Read as strings, because parameterAsExpression turns a faulty expression into none.
+            groups, orders = (
+                points.evaluate(self.parameterAsString(parameters, name, context), scope)
+                for name in ("GROUP_EXPRESSION", "ORDER_EXPRESSION")
+            )
+        else:
+            raise InputError(tr("Give either a layer of route points, or both a start point and an end point."))
+        model = self.parameterAsFile(parameters, "MODEL", context)
+        seed = self.parameterAsInt(parameters, "SEED", context)
+        self.check_outputs(parameters, context, [*images, points.file, model])
+
+        tracing = run_in_worker(
+            lambda progress: trace_routes(open_mosaic(images, folder), points, progress, groups, orders, model, seed),
+            feedback,
+        )
+        return {
+            **write_sink(self, parameters, "OUTPUT", context, tracing.traced, points),
+            **write_sink(self, parameters, "FAILED", context, tracing.failed, points),
+            "TRACED_COUNT": len(tracing.traced.rows),
+            "FAILED_COUNT": len(tracing.failed.rows),
+            "SKIPPED_COUNT": tracing.skipped,
+        }
+
+    def _clicked_points(self, parameters: Values, context: QgsProcessingContext) -> "SourceLayer":
+        """Points with no CRS of their own are in the project's, or failing that the imagery's."""
+        import shapely
+
+        from ..trail_finder_plugin.core.vectors.layers import Feature
+        from ..trail_finder_plugin.qgis_support.rasters import crs_text
+        from ..trail_finder_plugin.qgis_support.sources import SourceLayer
+
+        crs: QgsCoordinateReferenceSystem = self.parameterAsPointCrs(parameters, "START_POINT", context)
+        if not crs.isValid():
+            crs = next((layer.crs() for layer in self.parameterAsLayerList(parameters, "INPUT", context)), crs)
+        clicks = (self.parameterAsPoint(parameters, name, context, crs) for name in _CLICKS)
+        features = [Feature(shapely.Point(click.x(), click.y()), {}) for click in clicks]
+        return SourceLayer(tr("The start point"), crs_text(crs), [], features, [], {})

@@ -1,0 +1,24 @@
+# Real QGIS and everything that the tests need. scripts/in_qgis.sh chooses the QGIS version.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - qgis>=3.40
+  - sqlite>=3.46 # with an older one, libgdal fails to load
+  - numpy
+  - pyproj
+  - rasterio
+  - scikit-image
+  - scikit-learn
+  - scipy
+  - shapely
+  - sortedcontainers
+  - pillow
+  - pyogrio
+  - tqdm
+  - hypothesis
+  - mypy
+  - pip
+  - pytest
+  - ruff
+  - setuptools>=77

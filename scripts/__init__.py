@@ -1,0 +1,1 @@
+"""Set-up, packaging, benchmarks and training. Run as `python -m scripts.NAME`."""

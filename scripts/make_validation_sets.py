@@ -1,0 +1,112 @@
+"""Write the routes on which search settings are chosen, so that the scoring sets stay untouched.
+
+`roads` are winding routes on the held-back training sheets, and `blurred` the same at 2.5 m.
+`generated` are generated trails over generated ground and over the unlabelled mountain sheet.
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+import pyogrio.raw
+import rasterio
+import shapely
+from PIL import Image
+from rasterio.transform import Affine
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
+
+from trail_finder_plugin.core.trails.quasi_dijkstra import walk_back
+
+from .training.generated import Rng, add_woods, ground, paint_trail
+from .training.scenes import crop, photograph
+from .training.sheets import HELD_BACK, load_unlabelled
+
+CRS = "EPSG:26986"
+Routes = list[tuple[str, shapely.LineString]]
+
+
+def winding_routes(rng: Rng, roads: np.ndarray, count: int) -> list[shapely.LineString]:
+    """Shortest paths through the road network that are far from straight and from each other."""
+    xy, line = shapely.get_coordinates(shapely.get_parts(shapely.union_all(roads, grid_size=0.5)), return_index=True)
+    nodes, ids = np.unique(xy, axis=0, return_inverse=True)
+    joined = np.flatnonzero(np.diff(line) == 0)
+    graph = csr_array((np.hypot(*np.diff(xy, axis=0)[joined].T), (ids[joined], ids[joined + 1])), (len(nodes),) * 2)
+    routes: list[shapely.LineString] = []
+    for source, target in rng.integers(len(nodes), size=(3000, 2)):
+        lengths, previous = dijkstra(graph, False, source, True)
+        if max(450, 1.2 * np.hypot(*(nodes[source] - nodes[target]))) < lengths[target] < 2100 and len(routes) < count:
+            route = shapely.LineString(nodes[walk_back(previous, target)])
+            if all(route.hausdorff_distance(other) > 300 for other in routes):
+                routes.append(route)
+    return routes
+
+
+def write_sheet(path: Path, rgb: np.ndarray, grid: Affine, mask: np.ndarray) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with rasterio.open(path, "w", "GTiff", *mask.shape[::-1], 3, CRS, grid, "uint8") as sheet:
+        sheet.write(rgb.transpose(2, 0, 1))
+        sheet.write_mask(mask)
+
+
+def write_routes(folder: Path, routes: Routes) -> None:
+    sheets, lines = (np.array(column, object) for column in zip(*routes, strict=True))
+    names = np.array([f"{sheet}-{index}" for index, sheet in enumerate(sheets)], object)
+    ends = shapely.get_point(lines[:, None], [0, -1]).ravel()
+    for name, geometries, repeats in ("tracks", lines, 1), ("endpoints", ends, 2):
+        columns = [names.repeat(repeats), sheets.repeat(repeats)]
+        options = {"crs": CRS, "geometry_type": geometries[0].geom_type}
+        pyogrio.raw.write(folder / f"{name}.gpkg", shapely.to_wkb(geometries), columns, ["route", "sheet"], **options)
+
+
+def write_real(rng: Rng, data: Path, output: Path) -> None:
+    _, _, geometries, (names,) = pyogrio.raw.read(data / "train/network.gpkg")
+    routes: Routes = []
+    for name in HELD_BACK:
+        with rasterio.open(data / f"train/sheets/{name}.tif") as source:
+            rgb, mask, grid = source.read().transpose(1, 2, 0), source.dataset_mask(), source.transform
+        write_sheet(output / f"roads/sheets/{name}.tif", rgb, grid, mask)
+        size = (round(len(mask) / 2.5),) * 2
+        coarse = np.array(Image.fromarray(rgb).resize(size, Image.Resampling.BILINEAR))
+        coarse_mask = np.array(Image.fromarray(mask).resize(size, Image.Resampling.NEAREST))
+        write_sheet(
+            output / f"blurred/sheets/{name}.tif", coarse, grid * Affine.scale(len(mask) / size[0]), coarse_mask
+        )
+        routes += [(name, route) for route in winding_routes(rng, shapely.from_wkb(geometries[names == name]), 12)]
+    for name in "roads", "blurred":
+        write_routes(output / name, routes)
+
+
+def write_generated(rng: Rng, data: Path, output: Path, count: int = 60, size: int = 512) -> None:
+    (mountains,) = load_unlabelled(data)
+    routes: Routes = []
+    while len(routes) < count:
+        real = len(routes) % 2
+        background = crop(rng, mountains, size, 1, on_road=False)
+        image, line, width = paint_trail(rng, background.image if real else ground(rng, size), 0.9)
+        inside = shapely.LineString(line.points[::4]).intersection(shapely.box(20, 20, size - 20, size - 20))
+        trail = max(shapely.get_parts(inside), key=shapely.length)
+        if not background.valid.all() or trail.length < max(
+            400, 1.1 * shapely.distance(*shapely.get_point(trail, [0, -1]))
+        ):
+            continue
+        if not real:
+            image = add_woods(rng, image, line.distance - width / 2)
+        name, west = f"scene{len(routes)}", 102_400 + 2048 * len(routes)
+        rgb = (photograph(rng, image, 1) * 255).astype(np.uint8)
+        write_sheet(output / f"generated/sheets/{name}.tif", rgb, Affine(1, 0, west, 0, -1, 921_600), background.valid)
+        routes.append((name, shapely.LineString(np.array(trail.coords)[:, ::-1] * (1, -1) + (west, 921_600))))
+    write_routes(output / "generated", routes)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds train/ and unlabelled/")
+    parser.add_argument("output", type=Path)
+    arguments = parser.parse_args()
+    write_real(np.random.default_rng(1), arguments.data, arguments.output)
+    write_generated(np.random.default_rng(2), arguments.data, arguments.output)
+
+
+if __name__ == "__main__":
+    main()

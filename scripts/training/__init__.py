@@ -1,0 +1,1 @@
+"""How the shipped trail model is made."""

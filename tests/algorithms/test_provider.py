@@ -1,0 +1,71 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from qgis import utils
+from qgis.core import QgsProcessingAlgRunnerTask, QgsProcessingContext, QgsProcessingFeedback
+from qgis.PyQt.QtCore import QEventLoop, QTimer
+
+from tests.helpers import read_vector
+
+
+def test_qgis_process_traces_and_evaluates(home, scene, tmp_path):
+    def qgis_process(*words):
+        environment = os.environ | {"QGIS_CUSTOM_CONFIG_PATH": str(home)}
+        return subprocess.run(["qgis_process", *words], env=environment, cwd=tmp_path, capture_output=True, text=True)
+
+    assert qgis_process("plugins", "enable", "trail_finder").returncode == 0
+    trace = ["run", "trailfinder:tracetrails", "--", f"INPUT={scene.image}", f"ENDPOINTS={scene.points}"]
+    assert qgis_process(*trace, f"OUTPUT={tmp_path}/traced.gpkg").returncode == 0
+    scoring = [f"INPUT={tmp_path}/traced.gpkg", f"TRACKS={scene.track}", f"OUTPUT={tmp_path}/scored.gpkg"]
+    results = json.loads(qgis_process("run", "trailfinder:evaluatetrails", "--json", "--", *scoring).stdout)["results"]
+    assert results["SUCCESS_RATE"] == 1
+    assert results["MEDIAN"] < 5
+
+    refused = qgis_process(*trace, f"MODEL={scene.image}", "OUTPUT=refused.gpkg")
+    assert refused.returncode != 0
+    assert "not a Trail Finder model" in refused.stderr
+    assert "Traceback" not in refused.stderr
+
+
+def test_survives_30_background_tasks_in_a_row(application, scene, tmp_path):
+    def in_background(name, **parameters):
+        context, feedback, loop, outcome = QgsProcessingContext(), QgsProcessingFeedback(), QEventLoop(), []
+        algorithm = application.processingRegistry().algorithmById(f"trailfinder:{name}")
+        task = QgsProcessingAlgRunnerTask(algorithm, parameters, context, feedback)
+        task.executed.connect(lambda succeeded, _: (outcome.append(succeeded), loop.quit()))
+        QTimer.singleShot(120_000, loop.quit)
+        application.taskManager().addTask(task)
+        loop.exec()
+        assert outcome == [True], feedback.textLog()
+
+    errors = set()
+    for index in range(30):
+        traced, scored = (str(tmp_path / f"{name}{index}.gpkg") for name in ("traced", "scored"))
+        in_background("tracetrails", INPUT=[scene.image], ENDPOINTS=scene.points, OUTPUT=traced)
+        in_background("evaluatetrails", INPUT=traced, TRACKS=scene.track, OUTPUT=scored)
+        errors.add(read_vector(scored)[1]["hausdorff"][0])
+    (error,) = errors
+    assert error < 5
+
+
+def test_unloads_and_loads_again_without_its_packages(application, monkeypatch):
+    registry = application.processingRegistry()
+    assert utils.unloadPlugin("trail_finder")
+    assert registry.providerById("trailfinder") is None
+    for name in "rasterio", "scipy", "shapely", "pyproj":
+        monkeypatch.setitem(sys.modules, name, None)
+    assert utils.loadPlugin("trail_finder")
+    assert utils.startProcessingPlugin("trail_finder")
+    ready, reason = registry.algorithmById("trailfinder:tracetrails").canExecute()
+    assert not ready
+    assert "scipy, rasterio, shapely, pyproj" in reason
+
+
+@pytest.mark.parametrize("name", ["tracetrails", "evaluatetrails"])
+def test_every_parameter_has_help(application, name):
+    algorithm = application.processingRegistry().algorithmById(f"trailfinder:{name}")
+    assert algorithm.shortHelpString()
+    assert all(parameter.help() for parameter in algorithm.parameterDefinitions())

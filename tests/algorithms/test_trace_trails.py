@@ -1,0 +1,116 @@
+import numpy as np
+import pytest
+import shapely
+from qgis.core import (
+    QgsCoordinateReferenceSystem,
+    QgsFeature,
+    QgsGeometry,
+    QgsProcessingException,
+    QgsProcessingFeatureSourceDefinition,
+    QgsProject,
+    QgsRasterLayer,
+    QgsVectorLayer,
+)
+from qgis.PyQt.QtCore import QDate
+
+from tests.helpers import CRS, hausdorff, read_vector, trace, write_raster, write_vector
+from trail_finder_plugin.core.geodesy import to_lonlat
+
+
+def memory_layer(definition, rows):
+    layer = QgsVectorLayer(definition, "points", "memory")
+    for wkt, *attributes in rows:
+        feature = QgsFeature(layer.fields())
+        feature.setGeometry(QgsGeometry.fromWkt(wkt))
+        feature.setAttributes(attributes)
+        assert layer.dataProvider().addFeature(feature)
+    return layer
+
+
+def lines_of(layer):
+    return [np.array([(p.x(), p.y()) for p in feature.geometry().vertices()]) for feature in layer.getFeatures()]
+
+
+def test_gives_the_line_that_the_core_gives(run, scene):
+    results = run("tracetrails", INPUT=[scene.image], ENDPOINTS=scene.points)
+    assert (results["TRACED_COUNT"], results["FAILED_COUNT"], results["SKIPPED_COUNT"]) == (1, 0, 0)
+    assert results["OUTPUT"].fields().names() == ["route", "length_m", "confidence", "sheet", "seq"]
+    assert results["OUTPUT"].crs().authid() == CRS
+    assert hausdorff(lines_of(results["OUTPUT"])[0], trace(scene.image, scene.ends).traced.rows[0].geometry) < 1e-6
+
+
+def test_expressions_z_m_multipoints_and_attributes(run, feedback, scene):
+    start, via, end = (f"MultiPointZM(({x} {y} 5 6))" for x, y in to_lonlat(scene.trail[[0, 50, -1]], CRS))
+    points = memory_layer(
+        "MultiPointZM?crs=EPSG:4326&field=code:string&field=day:date&field=confidence:integer",
+        [
+            (end, "A-p10", None, 1),
+            (start, "A-p1", QDate(2024, 5, 6), 2),
+            (via, "A-p2", None, 3),
+            (via, "B-p1", None, 4),
+        ],
+    )
+    expressions = {"GROUP_EXPRESSION": 'left("code", 1)', "ORDER_EXPRESSION": "code"}
+    results = run("tracetrails", INPUT=scene.image, ENDPOINTS=points, FAILED="TEMPORARY_OUTPUT", **expressions)
+    (traced,), (failed,) = results["OUTPUT"].getFeatures(), results["FAILED"].getFeatures()
+    assert (traced["route"], traced["day"], traced["confidence_2"]) == ("A", QDate(2024, 5, 6), 2)
+    assert traced["length_m"] == pytest.approx(shapely.LineString(scene.trail).length, rel=0.02)
+    assert (failed["route"], results["FAILED_COUNT"]) == ("B", 1)
+    assert "Route B failed: it has only one distinct point" in feedback.textLog()
+
+
+@pytest.mark.parametrize("suffix", [f" [{CRS}]", ""])
+def test_two_clicks(run, scene, suffix):
+    start, end = (f"{x},{y}{suffix}" for x, y in scene.ends)
+    (line,) = lines_of(run("tracetrails", INPUT=[scene.image], START_POINT=start, END_POINT=end)["OUTPUT"])
+    assert hausdorff(line, scene.trail) < 5
+
+
+def test_a_selection_and_a_crs_set_on_the_layer_count(run, scene, tmp_path):
+    image = QgsRasterLayer(write_raster(tmp_path / "bare.tif", scene.bands, crs=None), "bare")
+    image.setCrs(QgsCoordinateReferenceSystem(CRS))
+    points = memory_layer(f"Point?crs={CRS}", [(f"Point({x} {y})",) for x, y in scene.trail[[0, 20, -1]]])
+    QgsProject.instance().addMapLayers([image, points])
+    points.selectByIds([1, 2])
+    results = run("tracetrails", INPUT=[image.id()], ENDPOINTS=QgsProcessingFeatureSourceDefinition(points.id(), True))
+    assert hausdorff(lines_of(results["OUTPUT"])[0], scene.trail[:21]) < 5
+
+
+def test_a_geopackage_keeps_its_other_layers(run, scene, tmp_path):
+    output = write_vector(tmp_path / "it's mine.gpkg", [shapely.Point(1, 2)], layer="huts")
+    for _ in range(2):
+        written = run("tracetrails", INPUT=[scene.image], ENDPOINTS=scene.points, OUTPUT=output)["OUTPUT"]
+    assert [len(read_vector(output, name)[0]) for name in ("huts", "it's mine")] == [1, 1]
+    assert len(lines_of(QgsVectorLayer(written))[0]) > 10
+
+
+def test_cancelling_writes_nothing(run, feedback, scene, tmp_path):
+    feedback.progressChanged.connect(feedback.cancel)
+    assert run("tracetrails", INPUT=[scene.image], ENDPOINTS=scene.points, OUTPUT=str(tmp_path / "out.gpkg")) == {}
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"INPUT": ["no_crs.tif"]}, "no_crs.tif has no coordinate reference system"),
+        ({"INPUT": ["junk.tif"]}, "junk.tif cannot be read"),
+        ({"INPUT": None}, "No imagery"),
+        ({"ENDPOINTS": "single.gpkg"}, "has only one point"),
+        ({"ENDPOINTS": None, "START_POINT": "1,2"}, "both a start point and an end point"),
+        ({"GROUP_EXPRESSION": '"trail"'}, "trail"),
+        ({"ORDER_EXPRESSION": "1 +"}, "is not valid"),
+        ({"MODEL": "junk.tif"}, "not a Trail Finder model"),
+        ({"OUTPUT": "junk.tif/out.gpkg"}, "cannot be written"),
+        ({"ENDPOINTS": "single.gpkg", "OUTPUT": "single.gpkg"}, "is also an input"),
+    ],
+)
+def test_bad_input_gets_one_message_and_no_output(run, feedback, scene, tmp_path, monkeypatch, changes, message):
+    monkeypatch.chdir(tmp_path)
+    write_raster("no_crs.tif", scene.bands, crs=None)
+    write_vector("single.gpkg", shapely.points(scene.ends[:1]))
+    (tmp_path / "junk.tif").write_text("junk")
+    with pytest.raises(QgsProcessingException, match=message) as raised:
+        run("tracetrails", **{"INPUT": [scene.image], "ENDPOINTS": scene.points, "OUTPUT": "out.gpkg"} | changes)
+    assert "Traceback" not in str(raised.value) + feedback.textLog()
+    assert not (tmp_path / "out.gpkg").exists()

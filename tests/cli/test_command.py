@@ -1,0 +1,132 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pyogrio
+import pytest
+import shapely
+
+from tests.helpers import CRS, ROOT, hausdorff, read_vector, write_gpx, write_raster, write_vector
+from trail_finder_plugin.cli.main import main
+from trail_finder_plugin.core.geodesy import to_lonlat
+
+
+def run(*words):
+    return main([str(word) for word in words])
+
+
+@pytest.mark.parametrize("suffix", ["gpkg", "geojson", "shp", "fgb"])
+def test_trace_then_evaluate(scene, tmp_path, capsys, suffix):
+    traced, scored = tmp_path / f"traced.{suffix}", tmp_path / f"scored.{suffix}"
+    assert run("trace", scene.image, "--endpoints", scene.points, "--output", traced) == 0
+    assert run("evaluate", traced, "--tracks", scene.track, "--match-field", "route", "--output", scored) == 0
+    (line,), fields = read_vector(scored)
+    assert fields["hausdorff"][0] == pytest.approx(hausdorff(line, scene.trail), abs=0.5)
+    assert (fields["route"], fields["seq"], fields["sheet"]) == (["a"], [1], ["scene"])
+    assert "1 (100%) under 50 m" in capsys.readouterr().out
+
+
+def test_attributes_keep_their_types_and_nulls(scene, tmp_path):
+    attributes = {
+        "count": 2**40 + 1,
+        "open": True,
+        "day": "2024-05-06",
+        "seen": "2024-05-06T07:08:09+02:00",
+        "név": "Ö",
+    }
+    features = [
+        {"type": "Feature", "geometry": {"type": "Point", "coordinates": [*xy, 900]}, "properties": {"n": n, **extra}}
+        for n, extra in ((7, attributes), (8, {}))
+        for xy in to_lonlat(scene.trail[[0, 9]], CRS).tolist()
+    ]
+    points, output = tmp_path / "points.geojson", tmp_path / "out.geojson"
+    points.write_text(json.dumps({"type": "FeatureCollection", "features": features}))
+    assert run("trace", scene.image, "--endpoints", points, "--group-by", "N", "--output", output) == 0
+    first, second = (feature["properties"] for feature in json.loads(output.read_text())["features"])
+    assert {name: first[name] for name in attributes} == attributes
+    assert [second[name] for name in attributes] == [None] * 5
+    assert (first["route"], second["route"]) == (7, 8)
+
+
+def test_a_failed_route_gives_status_1_and_the_rest_are_written(scene, tmp_path, capsys):
+    points = write_vector(tmp_path / "p.gpkg", shapely.points([*scene.ends, scene.ends[0]]), name=["a", "a", "b"])
+    outputs = ["--output", tmp_path / "ok.gpkg", "--failed", tmp_path / "failed.gpkg"]
+    assert run("trace", scene.image, "--endpoints", points, "--group-by", "name", *outputs) == 1
+    assert read_vector(tmp_path / "ok.gpkg")[1]["route"] == ["a"]
+    assert "only one distinct point" in read_vector(tmp_path / "failed.gpkg")[1]["reason"][0]
+    assert "Route b failed" in capsys.readouterr().err
+
+
+def test_gpx_with_a_one_point_segment(scene, tmp_path):
+    track = write_gpx(tmp_path / "walk.gpx", [scene.trail[:1] - 50, scene.trail[:30], scene.trail[29:]])
+    assert run("evaluate", scene.track, "--tracks", track, "--output", tmp_path / "out.gpkg") == 0
+    fields = read_vector(tmp_path / "out.gpkg")[1]
+    assert (fields["hausdorff"], fields["track"]) == ([0], ["Walk"])
+
+
+def test_a_geopackage_keeps_its_other_layers(scene, tmp_path):
+    output = write_vector(tmp_path / "project.gpkg", [shapely.Point(1, 2)], layer="huts")
+    for _ in range(2):
+        assert run("trace", scene.image, "--endpoints", scene.points, "--output", output) == 0
+    assert [len(read_vector(output, name)[0]) for name in ("huts", "project")] == [1, 1]
+
+
+def test_several_point_layers_are_not_guessed_between(scene, tmp_path, capsys):
+    for name in "huts", "ends":
+        points = write_vector(tmp_path / "both.gpkg", shapely.points(scene.ends), layer=name)
+    assert run("trace", scene.image, "--endpoints", points, "--output", tmp_path / "out.gpkg") == 2
+    assert "has the layers" in capsys.readouterr().err
+    assert run("trace", scene.image, "--endpoints", f"{points}|layername=ends", "--output", tmp_path / "out.gpkg") == 0
+    assert pyogrio.read_info(tmp_path / "out.gpkg")["features"] == 1
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"trace": "no_crs.tif"}, "no_crs.tif has no coordinate reference system"),
+        ({"trace": "junk.tif"}, "junk.tif cannot be read"),
+        ({"trace": "missing.tif"}, "missing.tif cannot be read"),
+        ({"--endpoints": "single.gpkg"}, "single.gpkg has only one point"),
+        ({"--endpoints": "junk.gpkg"}, "junk.gpkg cannot be read"),
+        ({"--group-by": "trail"}, 'no field "trail". Its fields are: route, seq'),
+        ({"--model": "junk.tif"}, "not a Trail Finder model"),
+        ({"--model": "missing"}, "missing cannot be read"),
+        ({"--seed": "-1"}, "The seed must be"),
+        ({"--folder": "folder.gpkg"}, "holds no imagery"),
+        ({"--output": "nowhere/out.gpkg"}, "cannot be written"),
+        ({"--output": "folder.gpkg"}, "cannot be written"),
+        ({"--output": "junk.gpkg"}, "is not a GeoPackage"),
+        ({"--output": "out.txt"}, "must end in"),
+        ({"--failed": "out.gpkg"}, "is also another output"),
+        ({"--endpoints": "single.gpkg", "--output": "./single.gpkg"}, "is also an input"),
+    ],
+)
+def test_bad_input_gets_one_message_and_changes_no_file(scene, tmp_path, monkeypatch, capfd, changes, message):
+    monkeypatch.chdir(tmp_path)
+    write_raster("no_crs.tif", np.ones((1, 9, 9), "uint8"), crs=None)
+    write_vector("single.gpkg", shapely.points(scene.ends[:1]))
+    (tmp_path / "folder.gpkg").mkdir()
+    for name in "junk.tif", "junk.gpkg":
+        (tmp_path / name).write_text("junk")
+    before = {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*")}
+    options = {"trace": scene.image, "--endpoints": scene.points, "--output": "out.gpkg"} | changes
+    assert run(*(word for pair in options.items() for word in pair)) == 2
+    (error,) = capfd.readouterr().err.splitlines()
+    assert message in error
+    assert {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*")} == before
+
+
+def test_the_wheel_gives_a_working_command_outside_the_checkout(tmp_path):
+    source, site = tmp_path / "source", tmp_path / "site"
+    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "build", "*.egg-info"))
+    options = ["--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--target", site]
+    subprocess.run([sys.executable, "-m", "pip", "install", *options, source], check=True)
+    shutil.rmtree(source)
+    command = [sys.executable, site / "bin/trail-finder", "demo"]
+    printed = subprocess.check_output(command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(site)}, text=True)
+    assert "generated, not real" in printed
+    assert read_vector(tmp_path / "demo/demo_scored.gpkg")[1]["hausdorff"][0] < 5
+    assert (tmp_path / "demo/demo_picture.png").stat().st_size > 100_000

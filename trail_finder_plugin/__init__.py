@@ -1,0 +1,1 @@
+"""Trail Finder: trace trails on orthoimagery."""

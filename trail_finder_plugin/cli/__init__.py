@@ -1,0 +1,1 @@
+"""The `trail-finder` command."""

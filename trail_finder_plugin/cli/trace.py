@@ -1,0 +1,29 @@
+"""`trail-finder trace`."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from ..core.imagery.mosaic import open_mosaic
+from ..core.outputs import check_outputs
+from ..core.vectors.layers import POINTS
+from ..core.workflows.trace import trace_routes
+from .console import console_progress
+from .vector_files import check_format, file_of, read_layer, write_layer
+
+
+def run(arguments: Namespace) -> int:
+    outputs = [path for path in (arguments.output, arguments.failed) if path is not None]
+    for path in outputs:
+        check_format(path)
+    check_outputs(outputs, [*arguments.images, file_of(arguments.endpoints)])
+    mosaic = open_mosaic(dict.fromkeys(arguments.images), arguments.folder)
+    points = read_layer(arguments.endpoints, POINTS)
+    groups, orders = (
+        points.column(points.require_field(field)) if field else None
+        for field in (arguments.group_by, arguments.order_by)
+    )
+    with console_progress("Tracing") as progress:
+        tracing = trace_routes(mosaic, points, progress, groups, orders, arguments.model, arguments.seed)
+    for path, layer in zip(outputs, (tracing.traced, tracing.failed), strict=False):
+        write_layer(Path(path), layer, points)
+    return 1 if tracing.failed.rows else 0

@@ -1,0 +1,147 @@
+"""Reads and writes the command's vector files through pyogrio."""
+
+import warnings
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyogrio
+import pyogrio.raw
+import shapely
+from pyogrio.errors import DataLayerError, DataSourceError
+
+from ..core.errors import InputError
+from ..core.outputs import staged
+from ..core.vectors.layers import (
+    FOLDERED_SUFFIXES,
+    GPX_LAYERS,
+    LINES,
+    POINTS,
+    Feature,
+    Layer,
+    ResultLayer,
+    geometry_from_wkb,
+    merge_layers,
+)
+
+DRIVERS = {".gpkg": "GPKG", ".geojson": "GeoJSON", ".json": "GeoJSON", ".shp": "ESRI Shapefile", ".fgb": "FlatGeobuf"}
+_LAYER_MARK = "|layername="
+_TYPE_WORDS = {POINTS: ("Point", "Unknown"), LINES: ("Line", "Curve", "Unknown")}
+_DATETIME = "datetime64[ms]"
+_DTYPES: dict[type, str] = {int: "int64", float: "float64", str: "object"}
+
+
+@dataclass(frozen=True)
+class FileLayer(Layer):
+    dtypes: dict[str, str]
+
+
+def file_of(source: str) -> str:
+    return source.partition(_LAYER_MARK)[0]
+
+
+def read_layer(source: str, dimension: int) -> FileLayer:
+    """Read the points or lines of `path`, or of `path|layername=NAME`."""
+    path, _, name = source.partition(_LAYER_MARK)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Measured .* geometry types")
+            layers = [_read(path, each) for each in ([name] if name else _layer_names(path, dimension))]
+    except (DataSourceError, DataLayerError) as error:
+        raise InputError(f"The file {path} cannot be read: {error}") from error
+    dtypes = {field: dtype for layer in layers for field, dtype in layer.dtypes.items()}
+    return FileLayer(**vars(merge_layers(f"The file {path}", layers)), dtypes=dtypes)
+
+
+def _layer_names(path: str, dimension: int) -> list[str]:
+    suffix, layers = Path(path).suffix.lower(), pyogrio.list_layers(path)
+    if suffix == ".gpx":
+        return list(GPX_LAYERS[dimension])
+    names = [name for name, kind in layers if any(word in str(kind) for word in _TYPE_WORDS[dimension])]
+    if len(names) > 1 and suffix not in FOLDERED_SUFFIXES:
+        raise InputError(
+            f'The file {path} has the layers {", ".join(names)}. Choose one: "{path}{_LAYER_MARK}{names[0]}".'
+        )
+    return names
+
+
+def _read(path: str, name: str) -> FileLayer:
+    meta, _, geometries, columns = pyogrio.raw.read(path, layer=name, force_2d=True, datetime_as_string=True)
+    fields, dtypes = meta["fields"].tolist(), meta["dtypes"].tolist()
+    values = [_to_python(column, dtype) for column, dtype in zip(columns, dtypes, strict=True)]
+    features = [
+        Feature(geometry_from_wkb(wkb), dict(zip(fields, row, strict=True)))
+        for wkb, *row in zip(() if geometries is None else geometries, *values, strict=False)
+    ]
+    return FileLayer(name, meta["crs"], fields, features, dict(zip(fields, dtypes, strict=True)))
+
+
+def _to_python(column: np.ndarray, dtype: str) -> list[Any]:
+    if dtype == _DATETIME:
+        return [text and datetime.fromisoformat(text.replace("Z", "+00:00")) for text in column]
+    if column.dtype.kind == "f":  # pyogrio reads nulls as NaN, and whole numbers among nulls as floats
+        return [None if np.isnan(value) else value.astype(dtype).item() for value in column]
+    return column.tolist()
+
+
+def check_format(path: str) -> None:
+    if Path(path).suffix.lower() not in DRIVERS:
+        raise InputError(f"The output {path} must end in one of {', '.join(DRIVERS)}.")
+    if Path(path).suffix.lower() == ".gpkg" and Path(path).is_file() and Path(path).stat().st_size:
+        try:
+            pyogrio.list_layers(path)
+        except DataSourceError as error:  # pyogrio would delete it, layers and all
+            raise InputError(f"The output {path} exists, but is locked or is not a GeoPackage.") from error
+
+
+def write_layer(path: Path, result: ResultLayer, source: FileLayer) -> None:
+    """Write `result` with the attributes that it carries from `source`. A GeoPackage keeps its other layers."""
+    columns = {name: ([row.values[name] for row in result.rows], _DTYPES[kind]) for name, kind in result.fields.items()}
+    for field, name in result.carried.items():
+        columns[name] = [source.features[row.source].attributes.get(field) for row in result.rows], source.dtypes[field]
+    driver = DRIVERS[path.suffix.lower()]
+
+    def write(target: Path) -> None:
+        pyogrio.raw.write(
+            target,
+            shapely.to_wkb(np.array([row.geometry for row in result.rows], object)),
+            [_to_array(values, dtype) for values, dtype in columns.values()],
+            list(columns),
+            field_mask=[np.array([value is None for value in values], bool) for values, _ in columns.values()],
+            gdal_tz_offsets={
+                name: np.array([_gdal_zone(value) for value in values], int)
+                for name, (values, dtype) in columns.items()
+                if dtype == _DATETIME
+            },
+            layer=path.stem,
+            driver=driver,
+            geometry_type=result.geometry_type,
+            promote_to_multi=result.geometry_type.startswith("Multi"),
+            crs=result.crs,
+        )
+
+    try:
+        with staged(path) as draft:
+            write(draft)
+            if driver == "GPKG" and path.exists():
+                # The draft showed that the layer can be written; now it goes in beside the others.
+                draft.unlink()
+                write(path)
+    except (DataSourceError, DataLayerError) as error:
+        raise InputError(f"The output {path} cannot be written: {error}") from error
+
+
+def _gdal_zone(time: datetime | None) -> int:
+    """0 for no time zone, and otherwise 100 plus the quarter hours ahead of UTC."""
+    offset = time.utcoffset() if time else None
+    return 0 if offset is None else 100 + offset // timedelta(minutes=15)
+
+
+def _to_array(values: list[Any], dtype: str) -> np.ndarray:
+    if dtype == "object" or dtype.startswith("list"):
+        return np.array([None if value is None else str(value) for value in values], object)
+    if dtype == _DATETIME:
+        values = [value and value.replace(tzinfo=None) for value in values]
+    return np.array([0 if value is None else value for value in values], dtype)

@@ -1,0 +1,1 @@
+"""The product itself: arrays and shapely in, dataclasses out. Never imports qgis or osgeo."""

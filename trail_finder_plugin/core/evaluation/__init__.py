@@ -1,0 +1,1 @@
+"""Measures of how well a line agrees with another."""

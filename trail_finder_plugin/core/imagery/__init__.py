@@ -1,0 +1,1 @@
+"""Sheets of imagery, read on a lattice of ground metres."""

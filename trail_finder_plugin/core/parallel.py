@@ -1,0 +1,34 @@
+"""One level of threads: a pool of ours, over a BLAS that is held to one thread meanwhile."""
+
+import os
+import threading
+from collections.abc import Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+
+from threadpoolctl import threadpool_limits
+
+# Each thread holds a tile's worth of network activations, and more no longer help under the GIL.
+_MAX_THREADS = 6
+
+# The BLAS limit belongs to the process, where jobs overlap: the first sets it and the last lifts it.
+_lock = threading.Lock()
+_pools: set[Executor] = set()
+_blas_limit = ExitStack()
+
+
+@contextmanager
+def thread_pool() -> Iterator[Executor]:
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS))
+    with _lock:
+        if not _pools:
+            _blas_limit.enter_context(threadpool_limits(1, "blas"))
+        _pools.add(pool)
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
+        with _lock:
+            _pools.remove(pool)
+            if not _pools:
+                _blas_limit.close()

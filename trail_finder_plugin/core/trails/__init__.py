@@ -1,0 +1,1 @@
+"""From pixels to one traced line (Predoehl, Morris and Barnard, CVPR 2013)."""

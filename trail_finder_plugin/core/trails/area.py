@@ -1,0 +1,84 @@
+"""Prepared ground: tiles joined into one weighted graph of superpixels, ready to be searched."""
+
+from collections.abc import Callable, Iterator, Mapping
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ..polylines import resample
+from .evidence import TILE_PX, Tile, TileKey
+from .model import TrailModel
+from .superpixels import Superpixels, touching
+from .textons import NO_DATA
+
+# For each neighbouring tile, the cells of this tile that face it.
+_FIRST, _LAST, _ALL = slice(0, 1), slice(-1, None), slice(None)
+_SIDES = {(-1, 0): (_FIRST, _ALL), (1, 0): (_LAST, _ALL), (0, -1): (_ALL, _FIRST), (0, 1): (_ALL, _LAST)}
+_BESIDE_M = np.mgrid[-8:9:2, -8:9:2].reshape(2, -1).T
+_SHUNNING = 20
+
+
+class Area:
+    """The graph's nodes are the superpixels of all the tiles, numbered in turn."""
+
+    def __init__(self, model: TrailModel, tiles: Mapping[TileKey, Tile | None]) -> None:
+        self.model = model
+        self._tiles = {key: tile for key in sorted(tiles) if (tile := tiles[key])}
+        self._known = set(tiles)
+        counts = [len(tile.superpixels.size) for tile in self._tiles.values()]
+        self._offsets = dict(zip(self._tiles, np.cumsum([0, *counts[:-1]]).tolist(), strict=True))
+        self.superpixels = Superpixels.join([tile.superpixels for tile in self._tiles.values()])
+
+        seams = np.hstack([np.empty((2, 0), np.int32), *self._seams()])
+        seam_weights = model.recipe.edge_weights(model.textons, self.superpixels[seams[0]], self.superpixels[seams[1]])
+        pairs = np.hstack([seams, *(tile.pairs + self._offsets[key] for key, tile in self._tiles.items())])
+        weights = np.hstack([seam_weights, *(tile.weights for tile in self._tiles.values())], dtype=float)
+        self.graph = csr_array((weights.ravel(), (pairs.ravel(), pairs[::-1].ravel())), (sum(counts),) * 2)
+
+    def nodes_at(self, positions: np.ndarray) -> np.ndarray:
+        """The node at each position, or -1 off the area."""
+        return self._look_up(positions, lambda key, cells: self._tiles[key].ids[cells] + self._offsets[key], -1)
+
+    def textons_at(self, positions: np.ndarray) -> np.ndarray:
+        nodes = self.nodes_at(positions)
+        return np.where(nodes < 0, NO_DATA, self.superpixels.texton[nodes])
+
+    def strength_at(self, positions: np.ndarray) -> np.ndarray:
+        """The recipe's first feature at each position, or 0 off the area."""
+        return self._look_up(positions, lambda key, cells: self._tiles[key].strength[cells], 0.0)
+
+    def shun(self, line: np.ndarray) -> None:
+        """Make the ground beside a line as heavy as ground with no trail."""
+        near = self.nodes_at(resample(line, 2.0)[:, None] + _BESIDE_M)
+        self.graph.data[np.isin(self.graph.indices, near)] *= _SHUNNING
+
+    def frontier(self) -> Iterator[tuple[TileKey, np.ndarray]]:
+        """Each adjoining tile that was never looked at, with the nodes that face it; once per side."""
+        for row, column in self._tiles:
+            for down, across in _SIDES:
+                if (row + down, column + across) not in self._known:
+                    yield (row + down, column + across), self._side((row, column), (down, across)).ravel()
+
+    def _side(self, key: TileKey, towards: tuple[int, int]) -> np.ndarray:
+        return self._tiles[key].ids[_SIDES[towards]] + self._offsets[key]
+
+    def _seams(self) -> Iterator[np.ndarray]:
+        for row, column in self._tiles:
+            for down, across in (1, 0), (0, 1):
+                if (neighbour := (row + down, column + across)) in self._tiles:
+                    sides = self._side((row, column), (down, across)), self._side(neighbour, (-down, -across))
+                    pairs = touching(np.concatenate(sides, axis=across))
+                    yield pairs[:, (pairs[0] < self._offsets[neighbour]) & (pairs[1] >= self._offsets[neighbour])]
+
+    def _look_up(
+        self, positions: np.ndarray, values_of: Callable[[TileKey, tuple[np.ndarray, ...]], np.ndarray], fill: float
+    ) -> np.ndarray:
+        cells = np.floor(positions.reshape(-1, 2) / self.model.cell_m).astype(int)
+        keys, cells = np.divmod(cells, TILE_PX // self.model.recipe.cell_px)
+        codes = keys @ (1 << 32, 1)
+        values = np.full(len(cells), fill)
+        for first in np.unique(codes, return_index=True)[1]:
+            if (key := (keys[first, 0], keys[first, 1])) in self._tiles:
+                inside = codes == codes[first]
+                values[inside] = values_of(key, tuple(cells[inside].T))
+        return values.reshape(positions.shape[:-1])

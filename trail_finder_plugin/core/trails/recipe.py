@@ -1,0 +1,60 @@
+"""What a way of tracing must provide. The rest of the pipeline is the same for all."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+
+from ..models.network import Layer
+from .superpixels import Superpixels
+from .textons import Textons
+
+if TYPE_CHECKING:
+    from .area import Area
+
+
+@dataclass(frozen=True)
+class Recipe(ABC):
+    """Its fields are the settings that a model file stores. Lines are (n, 2) positions on the lattice."""
+
+    name: ClassVar[str]
+    cell_px: ClassVar[int]
+    """Pixels along the side of a cell, the unit that has features and a texton."""
+    grid_cells: ClassVar[int]
+    """The grid that cuts superpixels."""
+
+    beta: float
+    """The exponent of eq. 15."""
+    samples: int
+    """How many quasi-Dijkstra paths to propose."""
+    corridor_size: int
+    """How many superpixels they may use."""
+    length_penalties: tuple[float, ...]
+    """Each adds the exact shortest path, with this much extra weight per metre, to the proposals."""
+    clear_trail_weight: float
+    """Edge weight per metre along a well-seen trail: what the search hopes for on ground not yet read."""
+
+    @abstractmethod
+    def features(self, layers: tuple[Layer, ...], rgb: np.ndarray, valid: np.ndarray) -> np.ndarray:
+        """(rows, columns, features) for each cell of a (3, rows, columns) image."""
+
+    @abstractmethod
+    def edge_weights(self, textons: Textons, first: Superpixels, second: Superpixels) -> np.ndarray:
+        """The (2, n) positive weights of going from each `first` to its `second`, and back."""
+
+    @abstractmethod
+    def line_through(self, area: "Area", path: np.ndarray, ends: np.ndarray) -> np.ndarray:
+        """The line from one end to the other along a path of superpixels."""
+
+    @abstractmethod
+    def log_likelihood(self, area: "Area", line: np.ndarray) -> float:
+        """How well the line explains the image, as it enters the posterior."""
+
+    @abstractmethod
+    def log_prior(self, line: np.ndarray) -> float:
+        """How plausible its length and curvature are."""
+
+    @abstractmethod
+    def refine(self, area: "Area", line: np.ndarray) -> np.ndarray:
+        """The finished form of a chosen line, with the same ends."""

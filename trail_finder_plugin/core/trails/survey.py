@@ -1,0 +1,72 @@
+"""Decides how much ground a leg needs: a strip along it, grown wherever a better path might run."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse.csgraph import dijkstra
+
+from ..errors import RouteError
+from ..imagery.lattice import Lattice
+from ..polylines import nearest_on_segments, resample
+from ..progress import Progress
+from .area import Area
+from .evidence import TILE_PX, Evidence, TileKey
+
+_FIRST_MARGIN_M = 100.0
+_MARGIN_RANGE_M = (1000.0, 2000.0)
+_MAX_ROUNDS = 6
+
+
+@dataclass(frozen=True)
+class Survey:
+    area: Area
+    source: int
+    target: int
+    from_source: np.ndarray
+    """The least weight of a path from the source to each node."""
+    to_target: np.ndarray
+
+
+def survey(
+    evidence: Evidence, lattice: Lattice, ends: np.ndarray, progress: Progress, shunned: np.ndarray | None = None
+) -> Survey:
+    """Prepare the ground between two positions. Paths will keep off the line `shunned` if they can."""
+    tile_m = TILE_PX * lattice.pixel_m
+    margin = np.clip(np.hypot(*(ends[1] - ends[0])) / 2, *_MARGIN_RANGE_M)
+    around = _FIRST_MARGIN_M * np.array([[-1, -1], [-1, 1], [1, -1], [1, 1]])
+    strip = (resample(ends, _FIRST_MARGIN_M)[:, None] + around).reshape(-1, 2) // tile_m
+    wanted = {(int(row), int(column)) for row, column in strip}
+    tiles = {}
+    for done in range(_MAX_ROUNDS):
+        tiles |= evidence.tiles(lattice, sorted(wanted), progress.part(1 - 0.5**done, 1 - 0.5 ** (done + 1)))
+        area = Area(evidence.model, tiles)
+        if shunned is not None:
+            area.shun(shunned)
+        source, target = area.nodes_at(ends).tolist()
+        if min(source, target) < 0:
+            raise RouteError("a point is on the very edge of the imagery; move it inwards")
+        progress.check()
+        from_source = dijkstra(area.graph, indices=source)
+        progress.check()
+        found = Survey(area, source, target, from_source, dijkstra(area.graph.T, indices=target))
+        offsets = {key: nearest_on_segments(np.add(key, 0.5) * tile_m, ends)[0] for key in _promising_tiles(found)}
+        wanted = {key for key, offset in offsets.items() if offset < margin + tile_m / 2}
+        if not wanted:
+            break
+    return found
+
+
+def _promising_tiles(found: Survey) -> set[TileKey]:
+    """The tiles through which a path could leave the area, run on a clear trail, and return as the shortest."""
+    sides = list(found.area.frontier())
+    if not sides:
+        return set()
+    exits, entries = (
+        np.array([nodes[far[nodes].argmin()] for _, nodes in sides]) for far in (found.from_source, found.to_target)
+    )
+    centroids = found.area.superpixels.centroid
+    outside = found.area.model.recipe.clear_trail_weight * np.linalg.norm(
+        centroids[exits, None] - centroids[entries], axis=2
+    )
+    better = found.from_source[exits, None] + outside + found.to_target[entries] < found.from_source[found.target]
+    return {key for (key, _), useful in zip(sides, better.any(0) | better.any(1), strict=True) if useful}

@@ -1,0 +1,1 @@
+"""Points and tracks: grouping them, and matching lines to them."""

@@ -1,0 +1,1 @@
+"""Whole jobs, as the algorithms and the command run them."""

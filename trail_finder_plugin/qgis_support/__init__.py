@@ -1,0 +1,1 @@
+"""Glue between QGIS and the core."""
