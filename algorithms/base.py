@@ -1,7 +1,7 @@
 """What all the algorithms share. They import the core only when they run, so that QGIS starts quickly."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from qgis.core import (
     Qgis,
@@ -10,6 +10,8 @@ from qgis.core import (
     QgsProcessingException,
     QgsProcessingFeedback,
     QgsProcessingParameterDefinition,
+    QgsProcessingParameterEnum,
+    QgsProcessingParameterExtent,
     QgsProcessingParameterFile,
     QgsProcessingParameterMultipleLayers,
 )
@@ -17,8 +19,12 @@ from qgis.PyQt.QtCore import QCoreApplication
 from qgis.PyQt.QtGui import QIcon
 
 from ..trail_finder_plugin.core.errors import CancelledError, TrailFinderError
-from ..trail_finder_plugin.core.settings import MODEL_EXTENSION, RESOURCES
+from ..trail_finder_plugin.core.settings import DEFAULT_RECIPE, MODEL_EXTENSION, RESOURCES, SHIPPED_TRAIL_MODELS
 from ..trail_finder_plugin.qgis_support.dependencies import missing_packages
+
+if TYPE_CHECKING:
+    from ..trail_finder_plugin.core.imagery.coverage import Extent
+    from ..trail_finder_plugin.core.imagery.mosaic import Mosaic
 
 Values = dict[str, Any]
 
@@ -104,18 +110,51 @@ class ImageryAlgorithm(Algorithm):
 
     def add_model(self) -> None:
         file_filter = tr("Trail Finder models (*.{})").format(MODEL_EXTENSION)
+        recipes = list(SHIPPED_TRAIL_MODELS)
         self.add(
-            QgsProcessingParameterFile("MODEL", tr("Model"), optional=True, fileFilter=file_filter),
-            tr("Leave this empty to use the model that comes with the plugin."),
+            QgsProcessingParameterEnum("RECIPE", tr("Shipped model"), recipes, False, recipes.index(DEFAULT_RECIPE)),
+            tr("'network' is faster and more accurate. 'paper' is the method of Predoehl, Morris and Barnard (2013)."),
             advanced=True,
         )
+        self.add(
+            QgsProcessingParameterFile("MODEL", tr("Model file"), optional=True, fileFilter=file_filter),
+            tr("A model to use instead of the shipped one."),
+            advanced=True,
+        )
+
+    def model_file(self, parameters: Values, context: QgsProcessingContext) -> str:
+        shipped = list(SHIPPED_TRAIL_MODELS.values())[self.parameterAsEnum(parameters, "RECIPE", context)]
+        return self.parameterAsFile(parameters, "MODEL", context) or str(shipped)
 
     def checkParameterValues(self, parameters: Values, context: QgsProcessingContext) -> tuple[bool, str]:
         # The run names an unreadable sheet or model, and the cause; QGIS would only say "incorrect value".
         return super().checkParameterValues({**parameters, "INPUT": None, "MODEL": None}, context)
 
-    def imagery(self, parameters: Values, context: QgsProcessingContext) -> tuple[dict[str, str | None], str]:
-        """The arguments of open_mosaic."""
+    def open_imagery(
+        self, parameters: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> "Mosaic":
+        from ..trail_finder_plugin.core.imagery.mosaic import open_mosaic
         from ..trail_finder_plugin.qgis_support.rasters import raster_files
+        from ..trail_finder_plugin.qgis_support.worker import run_in_worker
 
-        return raster_files(parameters.get("INPUT"), context), self.parameterAsFile(parameters, "FOLDER", context)
+        images, folder = (
+            raster_files(parameters.get("INPUT"), context),
+            self.parameterAsFile(parameters, "FOLDER", context),
+        )
+        return run_in_worker(lambda _: open_mosaic(images, folder), feedback)
+
+    def add_extent(self) -> None:
+        self.add(
+            QgsProcessingParameterExtent("EXTENT", tr("Extent"), optional=True),
+            tr("Only this part of the imagery. Without it, all."),
+        )
+
+    def extent(self, parameters: Values, context: QgsProcessingContext, mosaic: "Mosaic") -> "Extent | None":
+        from ..trail_finder_plugin.core.imagery.coverage import Extent
+        from ..trail_finder_plugin.qgis_support.rasters import crs_text
+
+        box = self.parameterAsExtent(parameters, "EXTENT", context)
+        if box.isNull():
+            return None
+        crs = crs_text(self.parameterAsExtentCrs(parameters, "EXTENT", context)) or mosaic.first.crs
+        return Extent((box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum()), crs)

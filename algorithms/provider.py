@@ -6,6 +6,7 @@ from qgis.PyQt.QtGui import QIcon
 from .base import icon
 from .evaluate_trails import EvaluateTrails
 from .trace_trails import TraceTrails
+from .trail_evidence import TrailEvidence
 
 
 class TrailFinderProvider(QgsProcessingProvider):
@@ -18,6 +19,9 @@ class TrailFinderProvider(QgsProcessingProvider):
     def icon(self) -> QIcon:
         return icon()
 
+    def supportedOutputRasterLayerExtensions(self) -> list[str]:
+        return ["tif", "tiff"]
+
     def loadAlgorithms(self) -> None:
-        for algorithm in (TraceTrails, EvaluateTrails):
+        for algorithm in (TraceTrails, EvaluateTrails, TrailEvidence):
             self.addAlgorithm(algorithm())

@@ -8,6 +8,7 @@ from qgis.core import (
     QgsProcessingContext,
     QgsProcessingFeedback,
     QgsProcessingOutputNumber,
+    QgsProcessingParameterEnum,
     QgsProcessingParameterExpression,
     QgsProcessingParameterFeatureSink,
     QgsProcessingParameterFeatureSource,
@@ -16,7 +17,8 @@ from qgis.core import (
 )
 
 from ..trail_finder_plugin.core.errors import InputError
-from ..trail_finder_plugin.core.settings import DEFAULT_SEED, MAX_SEED
+from ..trail_finder_plugin.core.settings import DEFAULT_SEED, DEFAULT_SELECTION, MAX_SEED, Selection
+from ..trail_finder_plugin.qgis_support.styles import style_on_load, style_trails
 from .base import ImageryAlgorithm, Values, tr
 
 if TYPE_CHECKING:
@@ -65,6 +67,14 @@ class TraceTrails(ImageryAlgorithm):
                 tr("Click both ends of one trail on the map, instead of giving route points."),
             )
         self.add_model()
+        selections = [tr("Shortest path"), tr("QD-ML"), tr("QD-MAP")]
+        self.add(
+            QgsProcessingParameterEnum(
+                "SELECTION", tr("Selection"), selections, False, list(Selection).index(DEFAULT_SELECTION)
+            ),
+            tr("Take the shortest path, the proposal that fits the image best (ML), or the most probable one (MAP)."),
+            advanced=True,
+        )
         self.add(
             QgsProcessingParameterNumber(
                 "SEED", tr("Random seed"), defaultValue=DEFAULT_SEED, minValue=0, maxValue=MAX_SEED
@@ -87,18 +97,17 @@ class TraceTrails(ImageryAlgorithm):
         self.addOutput(QgsProcessingOutputNumber("SKIPPED_COUNT", tr("Routes off the imagery")))
 
     def execute(self, parameters: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback) -> Values:
-        from ..trail_finder_plugin.core.imagery.mosaic import open_mosaic
         from ..trail_finder_plugin.core.vectors.layers import POINTS
         from ..trail_finder_plugin.core.workflows.trace import trace_routes
         from ..trail_finder_plugin.qgis_support.sinks import write_sink
         from ..trail_finder_plugin.qgis_support.sources import read_source
         from ..trail_finder_plugin.qgis_support.worker import run_in_worker
 
-        images, folder = self.imagery(parameters, context)
+        mosaic = self.open_imagery(parameters, context, feedback)
         given = tuple(name for name in ("ENDPOINTS", *_CLICKS) if parameters.get(name) not in (None, ""))
         groups = orders = None
         if given == _CLICKS:
-            points = self._clicked_points(parameters, context)
+            points = self._clicked_points(parameters, context, mosaic.first.crs)
         elif given == ("ENDPOINTS",):
             points = read_source(self, parameters, "ENDPOINTS", context, POINTS)
             scope = self.createExpressionContext(
@@ -111,23 +120,26 @@ class TraceTrails(ImageryAlgorithm):
             )
         else:
             raise InputError(tr("Give either a layer of route points, or both a start point and an end point."))
-        model = self.parameterAsFile(parameters, "MODEL", context)
+        model = self.model_file(parameters, context)
+        selection = list(Selection)[self.parameterAsEnum(parameters, "SELECTION", context)]
         seed = self.parameterAsInt(parameters, "SEED", context)
-        self.check_outputs(parameters, context, [*images, points.file, model])
+        self.check_outputs(parameters, context, [*mosaic.paths, points.file, model])
 
         tracing = run_in_worker(
-            lambda progress: trace_routes(open_mosaic(images, folder), points, progress, groups, orders, model, seed),
+            lambda progress: trace_routes(mosaic, points, progress, groups, orders, model, selection, seed),
             feedback,
         )
+        written = write_sink(self, parameters, "OUTPUT", context, tracing.traced, points)
+        style_on_load(context, written["OUTPUT"], style_trails)
         return {
-            **write_sink(self, parameters, "OUTPUT", context, tracing.traced, points),
+            **written,
             **write_sink(self, parameters, "FAILED", context, tracing.failed, points),
             "TRACED_COUNT": len(tracing.traced.rows),
             "FAILED_COUNT": len(tracing.failed.rows),
             "SKIPPED_COUNT": tracing.skipped,
         }
 
-    def _clicked_points(self, parameters: Values, context: QgsProcessingContext) -> "SourceLayer":
+    def _clicked_points(self, parameters: Values, context: QgsProcessingContext, imagery_crs: str) -> "SourceLayer":
         """Points with no CRS of their own are in the project's, or failing that the imagery's."""
         import shapely
 
@@ -135,9 +147,9 @@ class TraceTrails(ImageryAlgorithm):
         from ..trail_finder_plugin.qgis_support.rasters import crs_text
         from ..trail_finder_plugin.qgis_support.sources import SourceLayer
 
-        crs: QgsCoordinateReferenceSystem = self.parameterAsPointCrs(parameters, "START_POINT", context)
+        crs = self.parameterAsPointCrs(parameters, "START_POINT", context)
         if not crs.isValid():
-            crs = next((layer.crs() for layer in self.parameterAsLayerList(parameters, "INPUT", context)), crs)
+            crs = QgsCoordinateReferenceSystem.fromWkt(imagery_crs)
         clicks = (self.parameterAsPoint(parameters, name, context, crs) for name in _CLICKS)
         features = [Feature(shapely.Point(click.x(), click.y()), {}) for click in clicks]
         return SourceLayer(tr("The start point"), crs_text(crs), [], features, [], {})

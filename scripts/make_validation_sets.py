@@ -15,10 +15,11 @@ from PIL import Image
 from rasterio.transform import Affine
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
+from scipy.spatial import KDTree
 
 from trail_finder_plugin.core.trails.quasi_dijkstra import walk_back
 
-from .training.generated import Rng, add_woods, ground, paint_trail
+from .training.generated import Rng, add_woods, ground, hidden_parts, paint_trail
 from .training.scenes import crop, photograph
 from .training.sheets import HELD_BACK, load_unlabelled
 
@@ -27,17 +28,20 @@ Routes = list[tuple[str, shapely.LineString]]
 
 
 def winding_routes(rng: Rng, roads: np.ndarray, count: int) -> list[shapely.LineString]:
-    """Shortest paths through the road network that are far from straight and from each other."""
-    xy, line = shapely.get_coordinates(shapely.get_parts(shapely.union_all(roads, grid_size=0.5)), return_index=True)
-    nodes, ids = np.unique(xy, axis=0, return_inverse=True)
-    joined = np.flatnonzero(np.diff(line) == 0)
-    graph = csr_array((np.hypot(*np.diff(xy, axis=0)[joined].T), (ids[joined], ids[joined + 1])), (len(nodes),) * 2)
+    """Shortest paths through the road network that are far from straight, and have no rival nearly as short."""
+    nodes = np.unique(shapely.get_coordinates(shapely.segmentize(roads, 5)), axis=0)
+    tree = KDTree(nodes)
+    graph = csr_array(tree.sparse_distance_matrix(tree, 7))
     routes: list[shapely.LineString] = []
-    for source, target in rng.integers(len(nodes), size=(3000, 2)):
-        lengths, previous = dijkstra(graph, False, source, True)
-        if max(450, 1.2 * np.hypot(*(nodes[source] - nodes[target]))) < lengths[target] < 2100 and len(routes) < count:
-            route = shapely.LineString(nodes[walk_back(previous, target)])
-            if all(route.hausdorff_distance(other) > 300 for other in routes):
+    for source, target in rng.integers(len(nodes), size=(2000, 2)):
+        lengths, previous = dijkstra(graph, True, source, True, limit=2100)
+        if not max(450, 1.15 * np.hypot(*(nodes[source] - nodes[target]))) < lengths[target] < 2100:
+            continue
+        route = shapely.LineString(nodes[walk_back(previous, target)]).simplify(0.5)
+        if len(routes) < count and all(route.hausdorff_distance(other) > 250 for other in routes):
+            dearer = graph * (1 + 0.6 * shapely.contains_xy(route.buffer(10), nodes))
+            rival = nodes[walk_back(dijkstra(dearer.tocsr(), True, source, True)[1], target)]
+            if route.hausdorff_distance(shapely.LineString(rival)) < 20:
                 routes.append(route)
     return routes
 
@@ -72,7 +76,7 @@ def write_real(rng: Rng, data: Path, output: Path) -> None:
         write_sheet(
             output / f"blurred/sheets/{name}.tif", coarse, grid * Affine.scale(len(mask) / size[0]), coarse_mask
         )
-        routes += [(name, route) for route in winding_routes(rng, shapely.from_wkb(geometries[names == name]), 12)]
+        routes += [(name, route) for route in winding_routes(rng, shapely.from_wkb(geometries[names == name]), 15)]
     for name in "roads", "blurred":
         write_routes(output / name, routes)
 
@@ -83,7 +87,12 @@ def write_generated(rng: Rng, data: Path, output: Path, count: int = 60, size: i
     while len(routes) < count:
         real = len(routes) % 2
         background = crop(rng, mountains, size, 1, on_road=False)
-        image, line, width = paint_trail(rng, background.image if real else ground(rng, size), 0.9)
+        bare = background.image if real else ground(rng, size)
+        image, line, width = paint_trail(rng, bare, 0.9)
+        if hidden_parts(line, bare, image)[line.distance < 1].mean() > 0.15 or (
+            real and background.image.mean() > 0.42
+        ):
+            continue  # invisible, or in the town
         inside = shapely.LineString(line.points[::4]).intersection(shapely.box(20, 20, size - 20, size - 20))
         trail = max(shapely.get_parts(inside), key=shapely.length)
         if not background.valid.all() or trail.length < max(

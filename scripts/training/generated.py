@@ -41,8 +41,8 @@ def curve(rng: Rng, size: int, tightest_m: float) -> np.ndarray:
     count = int(3 * size / STROKE_STEP_M)
     heading = rng.uniform(0, 0.8) * wobble(rng, count, log_uniform(rng, 30, 150))
     heading += rng.uniform(0, 0.3) * wobble(rng, count, tightest_m * rng.uniform(3, 8))
-    if rng.random() < 0.3:
-        legs = rng.uniform(0.5, 1.6, 99) * (log_uniform(rng, 12, 90) + 5 * tightest_m) / STROKE_STEP_M
+    if rng.random() < 0.25:
+        legs = rng.uniform(0.5, 1.6, 99) * (log_uniform(rng, 15, 140) + 5 * tightest_m) / STROKE_STEP_M
         side = np.searchsorted(np.cumsum(legs), np.arange(count)) % 2 * 2 - 1.0
         turn = int(np.pi * tightest_m * rng.uniform(1, 2) / STROKE_STEP_M)
         heading = 0.35 * heading + ndimage.uniform_filter1d(side * rng.uniform(0.9, 1.45), turn)
@@ -121,8 +121,8 @@ def paint_trail(rng: Rng, image: np.ndarray, narrowest_m: float) -> tuple[np.nda
     cover = line.cover(widths)
     if 2 < width < 3.5 and rng.random() < 0.4:  # wheel ruts with grass between
         cover = np.maximum(line.cover(widths * 0.28, width * 0.36), cover * rng.uniform(0, 0.5))
-    opacity = np.clip(log_uniform(rng, 0.22, 1.3) * np.exp(rng.uniform(0.1, 0.6) * varying(35)), 0, 1)
-    cover *= opacity * np.clip(rng.uniform(2, 6) + 2 * varying(log_uniform(rng, 6, 25)), 0, 1)
+    opacity = np.clip(log_uniform(rng, 0.33, 1.5) * np.exp(rng.uniform(0.1, 0.6) * varying(35)), 0, 1)
+    cover *= opacity * np.clip(rng.uniform(2.5, 7) + 2 * varying(log_uniform(rng, 6, 25)), 0, 1)
 
     if rng.random() < 0.3:  # a verge, or the bank of a cut
         verge = line.cover(widths + np.maximum(0, rng.uniform(1, 5) + 1.5 * noise(rng, size, 8)))
@@ -131,9 +131,22 @@ def paint_trail(rng: Rng, image: np.ndarray, narrowest_m: float) -> tuple[np.nda
         gap = line.cover(np.maximum(0, width + rng.uniform(0, 4) - 14 * relief + 1.2 * noise(rng, size, 5)))
         shadow = np.percentile(image[::4, ::4], 6, axis=(0, 1))
         image = blend(image, shadow, gap * wooded * rng.uniform(0.3, 0.95))
-        sunlit = np.clip(rng.uniform(-1, 2) + 1.3 * noise(rng, size, rng.uniform(3, 8)) + varying(30), 0.06, 1)
+        sunlit = np.clip(rng.uniform(-0.6, 2) + 1.3 * noise(rng, size, rng.uniform(3, 8)) + varying(30), 0.06, 1)
         cover *= 1 - wooded * (1 - gap * sunlit)
     return blend(image, paint, cover), line, width
+
+
+def hidden_parts(line: Stroke, before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """The pixels beside long stretches where painting the trail changed less than the ground varies anyway."""
+    brightness = before.mean(2)
+    texture = ndimage.uniform_filter(np.abs(brightness - ndimage.uniform_filter(brightness, 7)), 15) + 0.006
+    on_line = line.distance < 1
+    change = (np.abs(after - before).mean(2) / texture)[on_line]
+    total, count = (
+        ndimage.uniform_filter1d(np.bincount(line.along[on_line], weights, len(line.points)), int(50 / STROKE_STEP_M))
+        for weights in (change, np.ones_like(change))
+    )
+    return (total < 0.9 * count)[line.along] & (line.distance < 99)
 
 
 def add_woods(rng: Rng, image: np.ndarray, clearance: np.ndarray) -> np.ndarray:

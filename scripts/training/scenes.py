@@ -1,7 +1,7 @@
 """Training scenes: real or generated ground, seen at a random scale through a random sensor."""
 
 import io
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PIL import Image
@@ -9,7 +9,7 @@ from scipy import ndimage
 
 from trail_finder_plugin.core.imagery.painting import Stroke, noise, stroke
 
-from .generated import Rng, add_woods, ground, log_uniform, paint_trail
+from .generated import Rng, add_woods, ground, hidden_parts, log_uniform, paint_trail
 from .sheets import TrainingSheet
 
 
@@ -56,8 +56,11 @@ def random_scene(rng: Rng, mapped: list[TrainingSheet], unlabelled: list[Trainin
         wooded = rng.random() < 0.65
     clearance = scene.distance - 3
     for _ in range(generated_trails):
-        scene.image, line, width = paint_trail(rng, scene.image, 0.65 * sensor_pixel_m)
-        scene.label(line, 1.5 + 0.12 * width)
+        painted, line, width = paint_trail(rng, scene.image, 0.75 * sensor_pixel_m)
+        # Labelling what cannot be seen would teach the network to suspect trails everywhere.
+        hidden = hidden_parts(line, scene.image, painted)
+        scene.image, scene.unsure = painted, scene.unsure | (hidden & (line.distance < 5))
+        scene.label(replace(line, distance=np.where(hidden, 99, line.distance)), 1.5 + 0.12 * width)
         clearance = np.minimum(clearance, line.distance - width / 2)
     if wooded:
         scene.image = add_woods(rng, scene.image, clearance)

@@ -10,6 +10,11 @@ import shapely
 
 # Never trained on: textons are fitted and search settings are chosen on these.
 HELD_BACK = ("10078690", "10228720", "10228750", "23279050")
+MASSACHUSETTS_CREDIT = (
+    "Trained on imagery from MassGIS, Commonwealth of Massachusetts, with labels © OpenStreetMap contributors, "
+    "as compiled by V. Mnih (2013)."
+)
+CREDIT = f"{MASSACHUSETTS_CREDIT} Also on imagery © swisstopo."
 _UNLABELLED_PIXEL_M = 0.82
 
 

@@ -64,7 +64,7 @@ def test_unloads_and_loads_again_without_its_packages(application, monkeypatch):
     assert "scipy, rasterio, shapely, pyproj" in reason
 
 
-@pytest.mark.parametrize("name", ["tracetrails", "evaluatetrails"])
+@pytest.mark.parametrize("name", ["tracetrails", "evaluatetrails", "trailevidence"])
 def test_every_parameter_has_help(application, name):
     algorithm = application.processingRegistry().algorithmById(f"trailfinder:{name}")
     assert algorithm.shortHelpString()

@@ -14,7 +14,9 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QDate
 
 from tests.helpers import CRS, hausdorff, read_vector, trace, write_raster, write_vector
+from trail_finder_plugin.cli.main import main
 from trail_finder_plugin.core.geodesy import to_lonlat
+from trail_finder_plugin.core.settings import Selection
 
 
 def memory_layer(definition, rows):
@@ -37,6 +39,15 @@ def test_gives_the_line_that_the_core_gives(run, scene):
     assert results["OUTPUT"].fields().names() == ["route", "length_m", "confidence", "sheet", "seq"]
     assert results["OUTPUT"].crs().authid() == CRS
     assert hausdorff(lines_of(results["OUTPUT"])[0], trace(scene.image, scene.ends).traced.rows[0].geometry) < 1e-6
+
+
+@pytest.mark.parametrize(("number", "selection"), list(enumerate(Selection)))
+def test_the_paper_recipe_under_each_selection(run, scene, tmp_path, number, selection):
+    points = write_vector(tmp_path / "points.gpkg", shapely.points(scene.trail[[0, 8]]))
+    (line,) = lines_of(run("tracetrails", INPUT=[scene.image], ENDPOINTS=points, RECIPE=1, SELECTION=number)["OUTPUT"])
+    options = ["--recipe", "paper", "--selection", selection.value, "--output", str(tmp_path / "line.gpkg")]
+    assert main(["trace", scene.image, "--endpoints", points, *options]) == 0
+    assert hausdorff(line, read_vector(tmp_path / "line.gpkg")[0][0]) < 1e-6
 
 
 def test_expressions_z_m_multipoints_and_attributes(run, feedback, scene):

@@ -7,6 +7,7 @@ import sys
 import numpy as np
 import pyogrio
 import pytest
+import rasterio
 import shapely
 
 from tests.helpers import CRS, ROOT, hausdorff, read_vector, write_gpx, write_raster, write_vector
@@ -58,6 +59,17 @@ def test_a_failed_route_gives_status_1_and_the_rest_are_written(scene, tmp_path,
     assert read_vector(tmp_path / "ok.gpkg")[1]["route"] == ["a"]
     assert "only one distinct point" in read_vector(tmp_path / "failed.gpkg")[1]["reason"][0]
     assert "Route b failed" in capsys.readouterr().err
+
+
+def test_evidence(scene, tmp_path):
+    x, y = scene.trail[20].round()
+    outputs = ["--output", tmp_path / "ratio.tif", "--superpixels", tmp_path / "regions.shp"]
+    assert run("evidence", scene.image, "--extent", x - 40, y - 40, x + 40, y + 40, *outputs) == 0
+    regions, fields = read_vector(tmp_path / "regions.shp")
+    with rasterio.open(tmp_path / "ratio.tif") as raster:
+        ratios = [ratio for ratio, _, _ in raster.sample(shapely.get_coordinates(shapely.point_on_surface(regions)))]
+    assert ratios == pytest.approx(fields["ratio"], abs=1e-3)
+    assert max(ratios) > 10
 
 
 def test_gpx_with_a_one_point_segment(scene, tmp_path):

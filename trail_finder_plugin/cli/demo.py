@@ -12,7 +12,7 @@ from ..core.outputs import staged, writing
 from ..core.vectors.layers import LINES, ResultLayer, Row
 from ..core.workflows.demo import CRS, NORTH, WEST, DemoScene, generate_demo
 from .main import main
-from .vector_files import FileLayer, read_layer, write_layer
+from .vector_files import read_layer, write_layer
 
 
 def run(arguments: Namespace) -> int:
@@ -27,9 +27,9 @@ def run(arguments: Namespace) -> int:
     scene = generate_demo()
     scene.save(image)
     for path, geometries in (points, shapely.get_point(scene.trail, [0, -1])), (track, [scene.trail]):
-        rows = [Row(geometry, {"route": "demo"}, 0) for geometry in geometries]
+        rows = [Row(geometry, {"route": "demo"}) for geometry in geometries]
         layer = ResultLayer(geometries[0].geom_type, CRS, {"route": str}, {}, rows)
-        write_layer(path, layer, FileLayer("", CRS, [], [], {}))
+        write_layer(path, layer)
     for command in (
         ["trace", str(image), "--endpoints", str(points), "--output", str(traced)],
         ["evaluate", str(traced), "--tracks", str(track), "--output", str(scored)],

@@ -38,6 +38,9 @@ class FileLayer(Layer):
     dtypes: dict[str, str]
 
 
+_NO_SOURCE = FileLayer("", None, [], [], {})
+
+
 def file_of(source: str) -> str:
     return source.partition(_LAYER_MARK)[0]
 
@@ -96,7 +99,7 @@ def check_format(path: str) -> None:
             raise InputError(f"The output {path} exists, but is locked or is not a GeoPackage.") from error
 
 
-def write_layer(path: Path, result: ResultLayer, source: FileLayer) -> None:
+def write_layer(path: Path, result: ResultLayer, source: FileLayer = _NO_SOURCE) -> None:
     """Write `result` with the attributes that it carries from `source`. A GeoPackage keeps its other layers."""
     columns = {name: ([row.values[name] for row in result.rows], _DTYPES[kind]) for name, kind in result.fields.items()}
     for field, name in result.carried.items():

@@ -2,11 +2,16 @@
 
 import os
 import threading
-from collections.abc import Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 # Each thread holds a tile's worth of network activations, and more no longer help under the GIL.
 _MAX_THREADS = 6
@@ -15,6 +20,17 @@ _MAX_THREADS = 6
 _lock = threading.Lock()
 _pools: set[Executor] = set()
 _blas_limit = ExitStack()
+
+
+def map_ahead(pool: Executor, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Like `pool.map`, but only a few items ahead of the consumer, so that results cannot pile up."""
+    pending: deque[Future[Result]] = deque()
+    for item in items:
+        pending.append(pool.submit(work, item))
+        if len(pending) > _MAX_THREADS:
+            yield pending.popleft().result()
+    while pending:
+        yield pending.popleft().result()
 
 
 @contextmanager

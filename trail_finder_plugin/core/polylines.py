@@ -30,3 +30,8 @@ def nearest_on_segments(point: np.ndarray, line: np.ndarray) -> tuple[np.ndarray
     spans, offsets = np.diff(line, axis=0), point - line[:-1]
     shares = np.clip((offsets * spans).sum(1) / np.maximum(np.square(spans).sum(1), 1e-12), 0, 1)
     return np.hypot(*(offsets - shares[:, None] * spans).T), shares
+
+
+def turns(points: np.ndarray) -> np.ndarray:
+    """The signed change of direction at each interior vertex, from -pi to pi."""
+    return (np.diff(np.arctan2(*np.diff(points, axis=0).T)) + np.pi) % (2 * np.pi) - np.pi

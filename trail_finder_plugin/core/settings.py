@@ -1,12 +1,27 @@
 """Defaults and limits. Every distance is in metres on the ground."""
 
+from enum import Enum
 from pathlib import Path
 
 RESOURCES = Path(__file__).parents[1] / "resources"
-DEFAULT_TRAIL_MODEL = RESOURCES / "models" / "trails-network.tfmodel"
 MODEL_EXTENSION = "tfmodel"
+SHIPPED_TRAIL_MODELS = {
+    name: RESOURCES / "models" / f"trails-{name}.{MODEL_EXTENSION}" for name in ("network", "paper")
+}
+DEFAULT_RECIPE = "network"
+DEFAULT_TRAIL_MODEL = SHIPPED_TRAIL_MODELS[DEFAULT_RECIPE]
 SHEET_SUFFIXES = (".tif", ".tiff", ".jp2", ".vrt", ".img")
 
+
+class Selection(Enum):
+    """How the line is chosen. Scripts and models give it by number, so the order is fixed."""
+
+    SHORTEST = "shortest"
+    QD_ML = "qd-ml"
+    QD_MAP = "qd-map"
+
+
+DEFAULT_SELECTION = Selection.QD_MAP
 DEFAULT_SEED = 0
 MAX_SEED = 2**31 - 1
 DEFAULT_THRESHOLD_M = 50.0
@@ -17,6 +32,8 @@ MAX_LEG_M = 25_000.0
 MAX_ROUTE_M = 200_000.0
 MAX_ROUTE_POINTS = 2000
 MAX_NO_DATA_M = 100.0
+MAX_SPAN_M = 500_000.0
+MAX_SUPERPIXEL_KM2 = 25.0
 MAX_MODEL_BYTES = 200 * 2**20
 # Past this, ungrouped points that some field would split into much shorter routes are a mistake.
 SUSPECT_ROUTE_M = 10_000.0

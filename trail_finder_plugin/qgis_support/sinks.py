@@ -25,6 +25,7 @@ from ..core.errors import InputError
 from ..core.vectors.layers import ResultLayer
 from .sources import SourceLayer
 
+_NO_SOURCE = SourceLayer("", None, [], [], [], {})
 _FIELD_TYPES = {int: QMetaType.Type.LongLong, float: QMetaType.Type.Double, str: QMetaType.Type.QString}
 
 
@@ -45,7 +46,7 @@ def write_sink(
     name: str,
     context: QgsProcessingContext,
     result: ResultLayer,
-    source: SourceLayer,
+    source: SourceLayer = _NO_SOURCE,
 ) -> dict[str, str]:
     """Write a finished layer, and return its entry for the algorithm's results if the user asked for it."""
     fields = QgsFields()

@@ -11,7 +11,7 @@ from trail_finder_plugin.core.settings import DEFAULT_TRAIL_MODEL
 from trail_finder_plugin.core.trails.evidence import Evidence
 from trail_finder_plugin.core.trails.model import TrailModel
 from trail_finder_plugin.core.trails.survey import survey
-from trail_finder_plugin.core.trails.tracer import trace_leg
+from trail_finder_plugin.core.trails.tracer import Tracer
 
 
 @pytest.fixture
@@ -39,8 +39,8 @@ def test_overlapping_requests_give_equal_evidence(scene, prepare):
 def test_proposals_are_ranked_and_distinct(tmp_path, prepare):
     ways = [arc((150, 150), 100, 0, 180), arc((150, 150), 100, 0, -180)]
     evidence, lattice, ends = prepare(write_raster(tmp_path / "ring.tif", meadow(300, *ways)), on_map(ways[0][[0, -1]]))
-    proposals = list(trace_leg(evidence, lattice, ends, 0, Progress()).ranking)
-    scores = [proposal.log_posterior for proposal in proposals]
+    proposals = list(Tracer(evidence, lattice).leg(ends, Progress()).ranking)
+    scores = [proposal.log_likelihood + proposal.log_prior for proposal in proposals]
     assert scores == sorted(scores, reverse=True)
     assert all(hausdorff(a.line, b.line) > 10 for a, b in combinations(proposals, 2))
     for way in ways:

@@ -1,6 +1,6 @@
 """A list of sheets as one surface, resampled onto a ground lattice."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +18,9 @@ _KNOT_PX = 32
 class Mosaic:
     """Where sheets overlap, the finest one shows; among equals, the first by path."""
 
-    def __init__(self, sheets: Iterable[Sheet]) -> None:
+    def __init__(self, sheets: Sequence[Sheet]) -> None:
+        self.first = sheets[0]
+        self.paths = [sheet.path for sheet in sheets]
         self.sheets = sorted(sheets, key=lambda sheet: (round(sheet.pixel_m().max(), 2), sheet.path))
 
     def sheets_under(self, xy: np.ndarray, crs: str) -> list[Sheet]:
@@ -73,10 +75,10 @@ def open_mosaic(images: Mapping[str, str | None], folder: str | None = None) -> 
         found = [str(path) for path in Path(folder).rglob("[!.]*") if path.suffix.lower() in SHEET_SUFFIXES]
         if not found:
             raise InputError(f"The folder {folder} holds no imagery ({', '.join(SHEET_SUFFIXES)}).")
-        images = {**dict.fromkeys(found), **images}
+        images = {path: images.get(path) for path in [*images, *sorted(found)]}
     if not images:
         raise InputError("No imagery was given. Choose at least one image, or a folder of them.")
-    return Mosaic(open_sheet(path, crs) for path, crs in images.items())
+    return Mosaic([open_sheet(path, crs) for path, crs in images.items()])
 
 
 def _paste(

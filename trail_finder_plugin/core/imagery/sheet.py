@@ -41,8 +41,11 @@ class Sheet:
         pixels = self.to_pixels(xy)
         return ((pixels > -0.5) & (pixels < np.add(self.shape, 0.5))).all(1)
 
+    def corners(self) -> np.ndarray:
+        return self.corner + np.array([[0, 0], [0, 1], [1, 1], [1, 0]]) * self.shape @ self.axes
+
     def corners_lonlat(self) -> np.ndarray:
-        return to_lonlat(self.corner + np.array([[0, 0], [0, 1], [1, 1], [1, 0]]) * self.shape @ self.axes, self.crs)
+        return to_lonlat(self.corners(), self.crs)
 
     def pixel_m(self) -> np.ndarray:
         """The ground height and width of the central pixel."""

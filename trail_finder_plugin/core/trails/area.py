@@ -1,12 +1,14 @@
 """Prepared ground: tiles joined into one weighted graph of superpixels, ready to be searched."""
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from ..imagery.tiles import TILE_PX, TileKey
 from ..polylines import resample
-from .evidence import TILE_PX, Tile, TileKey
+from .evidence import Tile
 from .model import TrailModel
 from .superpixels import Superpixels, touching
 from .textons import NO_DATA
@@ -46,6 +48,23 @@ class Area:
     def strength_at(self, positions: np.ndarray) -> np.ndarray:
         """The recipe's first feature at each position, or 0 off the area."""
         return self._look_up(positions, lambda key, cells: self._tiles[key].strength[cells], 0.0)
+
+    def cells_of(self, nodes: np.ndarray) -> np.ndarray:
+        """The (n, 2) rows and columns on the lattice of all the cells of some nodes."""
+        cells, first = self._cells_by_node
+        sizes = self.superpixels.size[nodes]
+        return cells[np.repeat(first[nodes] - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())]
+
+    @cached_property
+    def _cells_by_node(self) -> tuple[np.ndarray, np.ndarray]:
+        """Every cell, in the order of the nodes, and where each node's cells begin."""
+        cells = [
+            (
+                np.column_stack(np.divmod(tile.ids.argsort(None), len(tile.ids))) + np.multiply(key, len(tile.ids))
+            ).astype(np.int32)
+            for key, tile in self._tiles.items()
+        ]
+        return np.vstack(cells), np.cumsum(self.superpixels.size) - self.superpixels.size
 
     def shun(self, line: np.ndarray) -> None:
         """Make the ground beside a line as heavy as ground with no trail."""

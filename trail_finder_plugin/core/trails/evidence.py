@@ -4,22 +4,18 @@ from collections import OrderedDict
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from ..imagery.contrast import BLOCK_PX
-from ..imagery.lattice import Lattice, Window
+from ..imagery.lattice import Lattice
 from ..imagery.mosaic import Mosaic
+from ..imagery.tiles import TILE_PX, TileKey, read_tile, where_imaged
 from ..progress import Progress
 from .model import TrailModel
 from .superpixels import Superpixels, describe, segment, touching
 
-TILE_PX = 512
-HALO_PX = 48
 _CACHED_TILES = 128
-
-TileKey = tuple[int, int]
-"""A tile's row and column among the tiles of its lattice."""
 
 
 @dataclass(frozen=True)
@@ -56,26 +52,27 @@ class Evidence:
             self._cache.popitem(last=False)
         return tiles
 
-    def _compute(self, lattice: Lattice, key: TileKey) -> Tile | None:
-        model, recipe = self.model, self.model.recipe
-        top, left = (index * TILE_PX - HALO_PX for index in key)
-        rgb, valid = self.mosaic.read(lattice, Window(top, left, TILE_PX + 2 * HALO_PX, TILE_PX + 2 * HALO_PX))
-        halo = HALO_PX // recipe.cell_px
+    def see(self, lattice: Lattice, key: TileKey) -> tuple[np.ndarray, np.ndarray] | None:
+        """The texton and the first feature of each cell of a tile, uncached; None where there is no imagery."""
+        recipe = self.model.recipe
+        rgb, valid = read_tile(self.mosaic, lattice, key, recipe.halo_px)
+        halo = recipe.halo_px // recipe.cell_px
         valid_cells = valid[:: recipe.cell_px, :: recipe.cell_px][halo:-halo, halo:-halo]
         if not valid_cells.any():
             return None
         features = self._features(rgb, valid)[halo:-halo, halo:-halo]
-        labels = model.textons.label(features, valid_cells)
-        ids = segment(labels, recipe.grid_cells)
+        return self.model.textons.label(features, valid_cells), features[..., 0].copy()
+
+    def _compute(self, lattice: Lattice, key: TileKey) -> Tile | None:
+        if (seen := self.see(lattice, key)) is None:
+            return None
+        model, (labels, strength) = self.model, seen
+        ids = segment(labels, model.recipe.grid_cells, model.recipe.uncut_cells)
         superpixels = describe(ids, labels, np.multiply(key, TILE_PX * model.pixel_m), model.cell_m)
         pairs = touching(ids)
-        weights = recipe.edge_weights(model.textons, superpixels[pairs[0]], superpixels[pairs[1]])
-        return Tile(ids, features[..., 0].copy(), superpixels, pairs, weights)
+        weights = model.recipe.edge_weights(model.textons, superpixels[pairs[0]], superpixels[pairs[1]])
+        return Tile(ids, strength, superpixels, pairs, weights)
 
     def _features(self, rgb: np.ndarray, valid: np.ndarray) -> np.ndarray:
-        """Leaves out the blocks past the edge of the imagery, which can be most of a tile."""
-        blocks = [np.flatnonzero(valid.any(axis)) // BLOCK_PX for axis in (1, 0)]
-        rows, columns = (slice(used[0] * BLOCK_PX, (used[-1] + 1) * BLOCK_PX) for used in blocks)
-        features = self.model.recipe.features(self.model.layers, rgb[:, rows, columns], valid[rows, columns])
-        skipped = np.array([(part.start, len(valid) - part.stop) for part in (rows, columns)])
-        return np.pad(features, (*skipped // self.model.recipe.cell_px, (0, 0)))
+        recipe = self.model.recipe
+        return where_imaged(partial(recipe.features, self.model.layers), rgb, valid, recipe.cell_px)

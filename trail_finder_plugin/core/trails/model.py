@@ -9,10 +9,11 @@ import numpy as np
 from ..models.model_file import read_model, write_model
 from ..models.network import Layer, pack_network, unpack_network
 from .network_recipe import NetworkRecipe
+from .paper_recipe import PaperRecipe
 from .recipe import Recipe
 from .textons import Textons
 
-RECIPES: dict[str, type[Recipe]] = {recipe.name: recipe for recipe in (NetworkRecipe,)}
+RECIPES: dict[str, type[Recipe]] = {recipe.name: recipe for recipe in (NetworkRecipe, PaperRecipe)}
 _KIND = "trails"
 
 

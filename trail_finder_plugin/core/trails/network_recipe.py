@@ -1,5 +1,6 @@
 """The default recipe: textons over the outputs of a small convolutional network."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -7,6 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from ..imagery.contrast import normalise
+from ..imagery.tiles import shrink
 from ..models.network import Layer, run_network
 from ..polylines import chainage, headings
 from .centring import centre, smooth
@@ -16,22 +18,28 @@ from .textons import NO_DATA, Textons
 
 if TYPE_CHECKING:
     from .area import Area
+    from .survey import Survey
 
 _LEAST_LOG_ODDS = -7.0
+_FRINGE_PX, _RIM_CELLS, _RIM_LOG_ODDS = 2, 2, -3.5
+_WIDEST_DETOUR = 1.5
 
 
 @dataclass(frozen=True)
 class NetworkRecipe(Recipe):
     name = "network"
     cell_px = 2
+    halo_px = 48
     grid_cells = 8
+    uncut_cells = 0
 
     beta: float = 20.0
     samples: int = 12
     corridor_size: int = 2500
-    length_penalties: tuple[float, ...] = (0.0, 0.3, 1.0, 3.0)
     clear_trail_weight: float = 0.6
 
+    length_penalties: tuple[float, ...] = (0.0, 0.3, 1.0, 3.0)
+    """Each adds the exact shortest path, with this much extra weight per metre, to the proposals."""
     even_odds: float = 2.5
     """The log likelihood ratio at which a trail is as likely as not."""
     direction_weight: float = 0.3
@@ -43,7 +51,10 @@ class NetworkRecipe(Recipe):
 
     def features(self, layers: tuple[Layer, ...], rgb: np.ndarray, valid: np.ndarray) -> np.ndarray:
         """The log odds of a centreline, and its direction as a vector at twice the angle."""
-        outputs, _ = run_network(layers, normalise(rgb, valid))
+        outputs, _ = run_network(layers, normalise(rgb, shrink(valid, _FRINGE_PX)))
+        # The edge of the imagery is a line too, but no trail.
+        rim = ~shrink(np.pad(valid[::2, ::2], 1), _RIM_CELLS)[1:-1, 1:-1]
+        outputs[rim] = np.minimum(outputs[rim], (_RIM_LOG_ODDS, 0, 0)) * (1, 0, 0)
         log_odds = np.maximum(outputs[..., 0], _LEAST_LOG_ODDS)
         # Off the trail the direction is noise, which would shatter the superpixels.
         certainty = 4 * expit(log_odds + 2)
@@ -54,6 +65,13 @@ class NetworkRecipe(Recipe):
         angles = np.arctan2(down, across)
         cost = (self._surprise(textons, first.texton, angles) + self._surprise(textons, second.texton, angles)) / 2
         return np.tile(np.maximum(np.hypot(down, across), 0.5) * (cost + self.length_cost), (2, 1))
+
+    def exact_paths(self, found: "Survey") -> Iterator[np.ndarray]:
+        corridor = found.corridor(detour=_WIDEST_DETOUR)
+        tails, heads = (found.area.superpixels.centroid[nodes] for nodes in corridor.edges())
+        lengths = np.hypot(*(heads - tails).T)
+        for penalty in self.length_penalties:
+            yield corridor.shortest_path(corridor.graph.data + penalty * lengths)
 
     def line_through(self, area: "Area", path: np.ndarray, ends: np.ndarray) -> np.ndarray:
         return smooth(np.vstack([ends[0], area.superpixels.centroid[path[1:-1]], ends[1]]), 2.0)

@@ -1,6 +1,7 @@
 """What a way of tracing must provide. The rest of the pipeline is the same for all."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
@@ -12,6 +13,7 @@ from .textons import Textons
 
 if TYPE_CHECKING:
     from .area import Area
+    from .survey import Survey
 
 
 @dataclass(frozen=True)
@@ -21,8 +23,11 @@ class Recipe(ABC):
     name: ClassVar[str]
     cell_px: ClassVar[int]
     """Pixels along the side of a cell, the unit that has features and a texton."""
+    halo_px: ClassVar[int]
+    """How far the features look: the margin that is read around a tile."""
     grid_cells: ClassVar[int]
-    """The grid that cuts superpixels."""
+    uncut_cells: ClassVar[int]
+    """Superpixels larger than this are cut by a grid of `grid_cells`."""
 
     beta: float
     """The exponent of eq. 15."""
@@ -30,8 +35,6 @@ class Recipe(ABC):
     """How many quasi-Dijkstra paths to propose."""
     corridor_size: int
     """How many superpixels they may use."""
-    length_penalties: tuple[float, ...]
-    """Each adds the exact shortest path, with this much extra weight per metre, to the proposals."""
     clear_trail_weight: float
     """Edge weight per metre along a well-seen trail: what the search hopes for on ground not yet read."""
 
@@ -42,6 +45,10 @@ class Recipe(ABC):
     @abstractmethod
     def edge_weights(self, textons: Textons, first: Superpixels, second: Superpixels) -> np.ndarray:
         """The (2, n) positive weights of going from each `first` to its `second`, and back."""
+
+    @abstractmethod
+    def exact_paths(self, found: "Survey") -> Iterator[np.ndarray]:
+        """The proposals to add to the sampled ones, as nodes of the area."""
 
     @abstractmethod
     def line_through(self, area: "Area", path: np.ndarray, ends: np.ndarray) -> np.ndarray:

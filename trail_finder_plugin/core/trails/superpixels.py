@@ -15,6 +15,8 @@ class Superpixels:
     """In cells."""
     centroid: np.ndarray
     """As a position on the lattice."""
+    moments: np.ndarray
+    """(n, 3) the variance of its ground down and across, and their covariance, in square metres."""
 
     def __getitem__(self, chosen: np.ndarray) -> "Superpixels":
         return Superpixels(*(array.take(chosen, axis=0) for array in vars(self).values()))
@@ -24,10 +26,14 @@ class Superpixels:
         return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
 
-def segment(labels: np.ndarray, grid: int) -> np.ndarray:
-    """Number the regions of `labels` from 0, after cutting them by a grid of `grid` cells."""
+def segment(labels: np.ndarray, grid: int, uncut_size: int = 0) -> np.ndarray:
+    """Number the regions of `labels` from 0, after cutting those over `uncut_size` cells by a grid of `grid` cells."""
     rows, columns = (np.arange(side, dtype=np.int32) // grid % 2 for side in labels.shape)
-    return label(labels + (rows[:, None] * 512 + columns * 256 + 1), connectivity=2).astype(np.int32) - 1
+    chequer = rows[:, None] * 512 + columns * 256
+    if uncut_size:
+        whole = label(labels, background=-1, connectivity=2)
+        chequer *= np.bincount(whole.ravel())[whole] > uncut_size
+    return label(labels + chequer, background=-1, connectivity=2).astype(np.int32) - 1
 
 
 def describe(ids: np.ndarray, labels: np.ndarray, corner: np.ndarray, cell_m: float) -> Superpixels:
@@ -36,8 +42,15 @@ def describe(ids: np.ndarray, labels: np.ndarray, corner: np.ndarray, cell_m: fl
     size = np.bincount(flat)
     texton = np.empty(len(size), np.uint8)
     texton[flat] = labels.ravel()
-    centroid = np.column_stack([np.bincount(flat, axis.ravel()) / size for axis in np.indices(ids.shape, float)])
-    return Superpixels(texton, size, corner + (centroid + 0.5) * cell_m)
+    down, across = (np.indices(ids.shape).reshape(2, -1) + 0.5) * cell_m
+
+    def means(*terms: np.ndarray) -> np.ndarray:
+        return np.column_stack([np.bincount(flat, term) / size for term in terms])
+
+    centroid = means(down, across)
+    moments = means(down**2, across**2, down * across) - centroid[:, [0, 1, 0]] * centroid[:, [0, 1, 1]]
+    moments[:, :2] += cell_m**2 / 12  # a cell's own extent
+    return Superpixels(texton, size, corner + centroid, moments.astype(np.float32))
 
 
 def touching(ids: np.ndarray) -> np.ndarray:

@@ -7,10 +7,12 @@ from scipy.sparse.csgraph import dijkstra
 
 from ..errors import RouteError
 from ..imagery.lattice import Lattice
+from ..imagery.tiles import TILE_PX, TileKey
 from ..polylines import nearest_on_segments, resample
 from ..progress import Progress
 from .area import Area
-from .evidence import TILE_PX, Evidence, TileKey
+from .corridor import Corridor
+from .evidence import Evidence
 
 _FIRST_MARGIN_M = 100.0
 _MARGIN_RANGE_M = (1000.0, 2000.0)
@@ -25,6 +27,19 @@ class Survey:
     from_source: np.ndarray
     """The least weight of a path from the source to each node."""
     to_target: np.ndarray
+
+    def corridor(self, detour: float = np.inf, size: int | None = None) -> Corridor:
+        """The nodes of paths up to `detour` times the least weight; of those, the `size` on the lightest paths.
+
+        The shortest path is always whole, however many nodes it has.
+        """
+        through = self.from_source + self.to_target
+        limit = through[self.target] * detour
+        if size is not None and size < len(through):
+            limit = min(limit, np.partition(through, size)[size])
+        nodes = np.flatnonzero((through <= limit * (1 + 1e-9)) & np.isfinite(through))
+        source, target = np.searchsorted(nodes, [self.source, self.target]).tolist()
+        return Corridor(nodes, self.area.graph[nodes][:, nodes], source, target)
 
 
 def survey(

@@ -11,7 +11,7 @@ from ..errors import RouteError
 from ..imagery.lattice import Lattice
 from ..polylines import chainage, resample
 from ..progress import Progress
-from ..settings import MAX_NO_DATA_M
+from ..settings import DEFAULT_SEED, DEFAULT_SELECTION, MAX_NO_DATA_M, Selection
 from .area import Area
 from .evidence import Evidence
 from .proposals import Ranking, rank_proposals
@@ -37,42 +37,39 @@ class Leg:
         return float(chainage(self.line)[-1])
 
 
-def trace_legs(evidence: Evidence, lattice: Lattice, points: np.ndarray, seed: int, progress: Progress) -> list[Leg]:
-    """`points` are (n, 2) positions, each distinct from the one before."""
-    if len(points) == 3 and np.hypot(*(points[2] - points[0])) < _SAME_PLACE_M:
-        return _trace_loop(evidence, lattice, points, seed, progress)
-    shares = pairwise(chainage(points) / chainage(points)[-1])
-    return [
-        trace_leg(evidence, lattice, points[index : index + 2], seed, progress.part(*share))
-        for index, share in enumerate(shares)
-    ]
+@dataclass(frozen=True)
+class Tracer:
+    """Points are positions on `lattice`."""
 
+    evidence: Evidence
+    lattice: Lattice
+    selection: Selection = DEFAULT_SELECTION
+    seed: int = DEFAULT_SEED
 
-def _trace_loop(evidence: Evidence, lattice: Lattice, points: np.ndarray, seed: int, progress: Progress) -> list[Leg]:
-    """With one via point the best way back is the way out, so look for another that is nearly as clear."""
-    out = trace_leg(evidence, lattice, points[:2], seed, progress.step(0, 3))
-    with suppress(RouteError):
-        around = trace_leg(evidence, lattice, points[1:], seed, progress.step(1, 3), shunned=out.line)
-        if around.confidence >= _NEARLY_AS_CLEAR * out.confidence:
-            return [out, around]
-    return [out, trace_leg(evidence, lattice, points[1:], seed, progress.step(2, 3))]
+    def legs(self, points: np.ndarray, progress: Progress) -> list[Leg]:
+        """`points` are (n, 2), each distinct from the one before."""
+        if len(points) == 3 and np.hypot(*(points[2] - points[0])) < _SAME_PLACE_M:
+            return self._loop(points, progress)
+        shares = pairwise(chainage(points) / chainage(points)[-1])
+        return [self.leg(points[index : index + 2], progress.part(*share)) for index, share in enumerate(shares)]
 
+    def leg(self, ends: np.ndarray, progress: Progress, shunned: np.ndarray | None = None) -> Leg:
+        found = survey(self.evidence, self.lattice, ends, progress.part(0, 0.7), shunned)
+        if np.isinf(found.from_source[found.target]):
+            raise RouteError(f"no imagery joins its points; {_GAP_ADVICE}")
+        ranking = rank_proposals(found, ends, self.selection, self.seed, progress.part(0.7, 1))
+        line = self.evidence.model.recipe.refine(found.area, next(iter(ranking)).line)
+        confidence = _confidence(found.area, line)
+        return Leg(shapely.get_coordinates(shapely.LineString(line).simplify(_SIMPLIFY_M)), confidence, ranking)
 
-def trace_leg(
-    evidence: Evidence,
-    lattice: Lattice,
-    ends: np.ndarray,
-    seed: int,
-    progress: Progress,
-    shunned: np.ndarray | None = None,
-) -> Leg:
-    found = survey(evidence, lattice, ends, progress.part(0, 0.85), shunned)
-    if np.isinf(found.from_source[found.target]):
-        raise RouteError(f"no imagery joins its points; {_GAP_ADVICE}")
-    ranking = rank_proposals(found, ends, np.random.default_rng(seed), progress.part(0.85, 1))
-    line = evidence.model.recipe.refine(found.area, next(iter(ranking)).line)
-    confidence = _confidence(found.area, line)
-    return Leg(shapely.get_coordinates(shapely.LineString(line).simplify(_SIMPLIFY_M)), confidence, ranking)
+    def _loop(self, points: np.ndarray, progress: Progress) -> list[Leg]:
+        """With one via point the best way back is the way out, so look for another that is nearly as clear."""
+        out = self.leg(points[:2], progress.step(0, 3))
+        with suppress(RouteError):
+            around = self.leg(points[1:], progress.step(1, 3), shunned=out.line)
+            if around.confidence >= _NEARLY_AS_CLEAR * out.confidence:
+                return [out, around]
+        return [out, self.leg(points[1:], progress.step(2, 3))]
 
 
 def _confidence(area: Area, line: np.ndarray) -> float:

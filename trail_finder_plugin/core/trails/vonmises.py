@@ -16,6 +16,15 @@ def concentration_of(resultant: np.ndarray) -> np.ndarray:
     return np.interp(resultant, _RESULTANTS, _CONCENTRATIONS)
 
 
+def bhattacharyya(
+    mean: np.ndarray, concentration: np.ndarray, other_mean: np.ndarray, other_concentration: np.ndarray
+) -> np.ndarray:
+    """The integral of the square root of the product of two axial densities: 1 if they are equal."""
+    cross = 2 * concentration * other_concentration * np.cos(2 * (mean - other_mean))
+    joint = np.sqrt(np.maximum(concentration**2 + other_concentration**2 + cross, 0)) / 2
+    return np.exp(log_i0(joint) - (log_i0(concentration) + log_i0(other_concentration)) / 2)
+
+
 def fit_axial(angles: np.ndarray, groups: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """The mean direction and concentration of each of `count` groups of angles.
 

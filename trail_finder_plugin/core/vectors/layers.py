@@ -57,7 +57,7 @@ class Layer:
 class Row:
     geometry: shapely.Geometry | None
     values: dict[str, Any]
-    source: int
+    source: int = 0
     """The index of the input feature whose attributes it carries."""
 
 

@@ -14,10 +14,10 @@ from ..imagery.mosaic import Mosaic
 from ..parallel import thread_pool
 from ..polylines import resample
 from ..progress import Progress
-from ..settings import DEFAULT_SEED, DEFAULT_TRAIL_MODEL, MAX_SEED
+from ..settings import DEFAULT_SEED, DEFAULT_SELECTION, DEFAULT_TRAIL_MODEL, MAX_SEED, Selection
 from ..trails.evidence import Evidence
 from ..trails.model import TrailModel
-from ..trails.tracer import trace_legs
+from ..trails.tracer import Tracer
 from ..vectors.layers import Layer, ResultLayer, Row, as_text, carry
 from ..vectors.routes import Route, build_routes
 
@@ -37,14 +37,15 @@ def trace_routes(
     progress: Progress,
     groups: Sequence[Any] | None = None,
     orders: Sequence[Any] | None = None,
-    model_path: str | None = None,
+    model_path: str | Path = DEFAULT_TRAIL_MODEL,
+    selection: Selection = DEFAULT_SELECTION,
     seed: int = DEFAULT_SEED,
 ) -> Tracing:
     """`groups` and `orders` hold a value for each feature of `points`. The results are in its CRS."""
     if not 0 <= seed <= MAX_SEED:
         raise InputError(f"The seed must be from 0 to {MAX_SEED}, not {seed}.")
     routes = build_routes(points, groups, orders, progress)
-    model = TrailModel.load(Path(model_path or DEFAULT_TRAIL_MODEL))
+    model = TrailModel.load(Path(model_path))
     traced = _result_layer("LineString", points, routes, {"length_m": float, "confidence": float, "sheet": str})
     failed = _result_layer("MultiPoint", points, routes, {"reason": str})
     crs = traced.crs
@@ -59,7 +60,8 @@ def trace_routes(
                 if not _is_on_data(mosaic, route, crs):
                     progress.warn(f"{route.label} is skipped: all its points are on no-data.")
                     continue
-                line, values = _trace_route(evidence, route, crs, seed, progress.step(index, len(nearby)))
+                tracer = Tracer(evidence, mosaic.lattice_at(route.xy[0], crs, model.pixel_m), selection, seed)
+                line, values = _trace_route(tracer, route, crs, progress.step(index, len(nearby)))
                 traced.rows.append(Row(line, name | values, route.source))
             except RouteError as error:
                 progress.warn(f"{route.label} failed: {error}.")
@@ -105,17 +107,17 @@ def _is_on_data(mosaic: Mosaic, route: Route, crs: str) -> bool:
 
 
 def _trace_route(
-    evidence: Evidence, route: Route, crs: str, seed: int, progress: Progress
+    tracer: Tracer, route: Route, crs: str, progress: Progress
 ) -> tuple[shapely.LineString, dict[str, Any]]:
-    lattice = evidence.mosaic.lattice_at(route.xy[0], crs, evidence.model.pixel_m)
-    legs = trace_legs(evidence, lattice, lattice.positions(route.xy, crs), seed, progress)
+    lattice = tracer.lattice
+    legs = tracer.legs(lattice.positions(route.xy, crs), progress)
     # The user's own coordinates, which a round trip through the lattice would nudge.
     vertices = [route.xy[:1]]
     for leg, end in zip(legs, route.xy[1:], strict=True):
         vertices += [lattice.coordinates(leg.line, crs)[1:-1], end[None]]
     xy = np.vstack(vertices)
     stations = resample(np.vstack([leg.line for leg in legs]), _SHEET_SPACING_M)
-    sheets = evidence.mosaic.sheets_under(lattice.coordinates(stations, lattice.crs), lattice.crs)
+    sheets = tracer.evidence.mosaic.sheets_under(lattice.coordinates(stations, lattice.crs), lattice.crs)
     return shapely.LineString(xy), {
         "length_m": round(float(steps_m(to_lonlat(xy, crs)).sum()), 1),
         "confidence": round(

@@ -1,0 +1,137 @@
+"""Measure accuracy and speed beside the peers, and print the tables of docs/benchmarks.md.
+
+SHARED holds data/trails and bench/, the independent scorer and peers. Run it on an idle machine, with
+the `trail-finder` command on the PATH.
+"""
+
+import argparse
+import json
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import rasterio
+from scipy.stats import binomtest, bootstrap
+
+from trail_finder_plugin.core.settings import SHIPPED_TRAIL_MODELS, Selection
+
+SETS = ("woods", "alps", "scrub")
+PEERS = ("straight", "ridge", "forest")
+OURS = tuple(f"{recipe}:{selection.value}" for recipe in SHIPPED_TRAIL_MODELS for selection in Selection)
+
+
+def output_of(*command: object, allowed: tuple[int, ...] = (0,)) -> str:
+    done = subprocess.run([str(word) for word in command], stdout=subprocess.PIPE, text=True)
+    if done.returncode not in allowed:
+        sys.exit(f"failed: {shlex.join(done.args)}")
+    return done.stdout
+
+
+def grey_copy(sheets: Path, folder: Path) -> Path:
+    folder.mkdir()
+    for path in sheets.glob("*.tif"):
+        with rasterio.open(path) as source:
+            grey = np.tensordot([0.299, 0.587, 0.114], source.read((1, 2, 3)), 1).round().astype("uint8")
+            with rasterio.open(
+                folder / path.name, "w", "GTiff", *grey.shape[::-1], 1, source.crs, source.transform, "uint8"
+            ) as copy:
+                copy.write(grey, 1)
+                copy.write_mask(source.dataset_mask())
+    return folder
+
+
+def run_method(method: str, bench: Path, data: Path, output: Path) -> None:
+    if method in PEERS:
+        output_of(sys.executable, bench / "peers.py", method, data, output)
+        return
+    recipe, _, selection = ("network:qd-map" if method == "grey" else method).partition(":")
+    sheets = grey_copy(data / "sheets", output.with_suffix("")) if method == "grey" else data / "sheets"
+    routes = ["--folder", sheets, "--endpoints", data / "endpoints.gpkg", "--group-by", "route"]
+    output_of(
+        "trail-finder",
+        "trace",
+        *routes,
+        "--recipe",
+        recipe,
+        "--selection",
+        selection,
+        "--output",
+        output,
+        allowed=(0, 1),
+    )
+
+
+def accuracy_row(method: str, bench: Path, folders: list[Path], work: Path) -> str:
+    pairs = [(folder, work / f"{method.replace(':', '-')}-{folder.name}.gpkg") for folder in folders]
+    for folder, output in pairs:
+        run_method(method, bench, folder, output)
+    *each, pooled = (
+        json.loads(output_of(sys.executable, bench / "score.py", "trails", *np.ravel(chosen)))
+        for chosen in (*([pair] for pair in pairs), pairs)
+    )
+    errors, count = list(pooled["errors_m"].values()), pooled["routes"]
+
+    def interval(statistic: Callable[..., float]) -> str:
+        low, high = bootstrap([errors], statistic, method="percentile", random_state=0).confidence_interval
+        return f"({low:.0f}-{high:.0f})"
+
+    low, high = binomtest(round(pooled["success_50m"] * count), count).proportion_ci(method="wilson")
+    cells = [
+        method,
+        *(f"{round(one['success_50m'] * one['routes'])}/{one['routes']}" for one in each),
+        f"{pooled['success_50m']:.0%} ({100 * low:.0f}-{100 * high:.0f})",
+        f"{pooled['success_10m']:.0%}",
+        f"{pooled['median_m']} {interval(np.median)}",
+        f"{pooled['mean_m']} {interval(np.mean)}",
+        f"{pooled['followed']:.0%}",
+    ]
+    return f"| {' | '.join(cells)} |"
+
+
+def speed_row(recipe: str, bench: Path, work: Path) -> str:
+    command = work / recipe
+    command.write_text(f'#!/bin/sh\nexec trail-finder "$@" --recipe {recipe}\n')
+    command.chmod(0o755)
+    figures = json.loads(output_of(sys.executable, bench / "speed.py", command))
+    return "| {} | {seconds} | {peer_seconds} | {ratio} | {peak_mb} |".format(recipe, **figures)
+
+
+def print_header(*titles: str) -> None:
+    print(f"\n| {' | '.join(titles)} |\n{'|---' * len(titles)}|")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shared", type=Path, metavar="SHARED")
+    methods = (*PEERS, *OURS, "grey")
+    parser.add_argument("--accuracy", nargs="*", choices=methods, default=methods, help="the rows to measure")
+    parser.add_argument("--speed", nargs="*", choices=SHIPPED_TRAIL_MODELS, default=list(SHIPPED_TRAIL_MODELS))
+    parser.add_argument("--sets", nargs="+", type=Path, help="other folders of routes, such as the validation sets")
+    arguments = parser.parse_args()
+    bench, folders = (
+        arguments.shared / "bench",
+        arguments.sets or [arguments.shared / "data/trails" / name for name in SETS],
+    )
+    with tempfile.TemporaryDirectory() as work:
+        print_header(
+            "Method",
+            *(folder.name for folder in folders),
+            "Under 50 m",
+            "Under 10 m",
+            "Median, m",
+            "Mean, m",
+            "Followed",
+        )
+        for method in arguments.accuracy:
+            print(accuracy_row(method, bench, folders, Path(work)), flush=True)
+        print_header("Recipe", "Seconds", "Ridge peer, seconds", "Ratio", "Peak MB")
+        for recipe in arguments.speed:
+            print(speed_row(recipe, bench, Path(work)), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,46 @@
+"""The fixed grid of tiles in which imagery is processed, so that results do not depend on the request."""
+
+from collections.abc import Callable
+from itertools import product
+
+import numpy as np
+
+from .contrast import BLOCK_PX
+from .lattice import Lattice, Window
+from .mosaic import Mosaic
+
+TILE_PX = 512
+
+TileKey = tuple[int, int]
+"""A tile's row and column among the tiles of its lattice."""
+
+
+def tiles_over(boxes: np.ndarray) -> list[TileKey]:
+    """The tiles under (n, 4) boxes of top, left, bottom and right pixels, row by row."""
+    spans = zip((boxes[:, :2] // TILE_PX).tolist(), (-(-boxes[:, 2:] // TILE_PX)).tolist(), strict=True)
+    return sorted({key for start, stop in spans for key in product(range(start[0], stop[0]), range(start[1], stop[1]))})
+
+
+def read_tile(mosaic: Mosaic, lattice: Lattice, key: TileKey, halo_px: int) -> tuple[np.ndarray, np.ndarray]:
+    side = TILE_PX + 2 * halo_px
+    return mosaic.read(lattice, Window(key[0] * TILE_PX - halo_px, key[1] * TILE_PX - halo_px, side, side))
+
+
+def where_imaged(
+    features: Callable[[np.ndarray, np.ndarray], np.ndarray], rgb: np.ndarray, valid: np.ndarray, cell_px: int
+) -> np.ndarray:
+    """`features(rgb, valid)` for each cell, but zero in the blocks past the imagery, which can be most of a tile."""
+    blocks = [np.flatnonzero(valid.any(axis)) // BLOCK_PX for axis in (1, 0)]
+    rows, columns = (slice(used[0] * BLOCK_PX, (used[-1] + 1) * BLOCK_PX) for used in blocks)
+    skipped = np.array([(part.start, len(valid) - part.stop) for part in (rows, columns)])
+    return np.pad(features(rgb[:, rows, columns], valid[rows, columns]), (*skipped // cell_px, (0, 0)))
+
+
+def shrink(valid: np.ndarray, pixels: int) -> np.ndarray:
+    """`valid` less a rim beside no-data, where compression and resampling leave false edges."""
+    if valid.all():
+        return valid
+    for _ in range(2):
+        padded = np.pad(valid, ((pixels, pixels), (0, 0)), constant_values=True)
+        valid = np.all([padded[shift : shift + len(valid)] for shift in range(2 * pixels + 1)], 0).T
+    return valid
