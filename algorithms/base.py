@@ -10,22 +10,23 @@ from qgis.core import (
     QgsProcessingException,
     QgsProcessingFeedback,
     QgsProcessingParameterDefinition,
+    QgsProcessingParameterDistance,
     QgsProcessingParameterEnum,
-    QgsProcessingParameterExtent,
-    QgsProcessingParameterFile,
-    QgsProcessingParameterMultipleLayers,
+    QgsProcessingParameterFeatureSource,
+    QgsProcessingParameterFileDestination,
+    QgsVariantUtils,
 )
 from qgis.PyQt.QtCore import QCoreApplication
 from qgis.PyQt.QtGui import QIcon
 
 from ..trail_finder_plugin.core.errors import CancelledError, TrailFinderError
-from ..trail_finder_plugin.core.settings import DEFAULT_RECIPE, MODEL_EXTENSION, RESOURCES, SHIPPED_TRAIL_MODELS
+from ..trail_finder_plugin.core.settings import RESOURCES
 from ..trail_finder_plugin.qgis_support.dependencies import missing_packages
 
 if TYPE_CHECKING:
-    from ..trail_finder_plugin.core.imagery.coverage import Extent
-    from ..trail_finder_plugin.core.imagery.mosaic import Mosaic
+    from ..trail_finder_plugin.qgis_support.sources import SourceLayer
 
+TRAILS, STRUCTURES = "trails", "structures"
 Values = dict[str, Any]
 
 
@@ -37,7 +38,15 @@ def icon() -> QIcon:
     return QIcon(str(RESOURCES / "icon.svg"))
 
 
+def is_given(parameters: Values, name: str) -> bool:
+    """An optional parameter can be left out, None, NULL or empty."""
+    value = parameters.get(name)
+    return value != "" if isinstance(value, str) else not QgsVariantUtils.isNull(value)
+
+
 class Algorithm(QgsProcessingAlgorithm):
+    subject = TRAILS
+
     def execute(self, parameters: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback) -> Values:
         raise NotImplementedError
 
@@ -66,10 +75,10 @@ class Algorithm(QgsProcessingAlgorithm):
         return icon()
 
     def group(self) -> str:
-        return tr("Trails")
+        return {TRAILS: tr("Trails"), STRUCTURES: tr("Structures")}[self.subject]
 
     def groupId(self) -> str:
-        return "trails"
+        return self.subject
 
     def validateInputCrs(self, parameters: Values, context: QgsProcessingContext) -> bool:
         return True
@@ -80,81 +89,38 @@ class Algorithm(QgsProcessingAlgorithm):
             parameter.setFlags(parameter.flags() | Qgis.ProcessingParameterFlag.Advanced)
         self.addParameter(parameter)
 
-    def check_outputs(self, parameters: Values, context: QgsProcessingContext, inputs: Iterable[str]) -> None:
+    def check_outputs(self, parameters: Values, context: QgsProcessingContext, inputs: Iterable[str | None]) -> None:
         from ..trail_finder_plugin.core.outputs import check_outputs
         from ..trail_finder_plugin.qgis_support.sinks import output_file
 
         files = (
             output_file(parameters.get(output.name()), context) for output in self.destinationParameterDefinitions()
         )
-        check_outputs(filter(None, files), filter(None, inputs))
+        check_outputs(files, inputs)
 
+    def add_choice(self, name: str, title: str, options: list[str], default: int, help_text: str) -> None:
+        self.add(QgsProcessingParameterEnum(name, title, options, False, default), help_text, advanced=True)
 
-class ImageryAlgorithm(Algorithm):
-    """An algorithm whose INPUT is a list of sheets."""
+    def add_distance(self, name: str, title: str, default_m: float, help_text: str) -> None:
+        parameter = QgsProcessingParameterDistance(name, title, default_m, minValue=0)
+        parameter.setDefaultUnit(Qgis.DistanceUnit.Meters)
+        self.add(parameter, help_text)
 
-    def add_imagery(self) -> None:
+    def add_report(self, help_text: str) -> None:
         self.add(
-            QgsProcessingParameterMultipleLayers(
-                "INPUT", tr("Imagery"), Qgis.ProcessingSourceType.Raster, optional=True
-            ),
-            tr("Sheets of orthoimagery, in grey or colour and in any CRS. They are read as one surface."),
-        )
-        self.add(
-            QgsProcessingParameterFile(
-                "FOLDER", tr("Folder of imagery"), Qgis.ProcessingFileParameterBehavior.Folder, optional=True
-            ),
-            tr("Also use every sheet in this folder and its subfolders."),
-            advanced=True,
+            QgsProcessingParameterFileDestination("REPORT", tr("Report"), tr("HTML files (*.html)"), None, True),
+            help_text,
         )
 
-    def add_model(self) -> None:
-        file_filter = tr("Trail Finder models (*.{})").format(MODEL_EXTENSION)
-        recipes = list(SHIPPED_TRAIL_MODELS)
-        self.add(
-            QgsProcessingParameterEnum("RECIPE", tr("Shipped model"), recipes, False, recipes.index(DEFAULT_RECIPE)),
-            tr("'network' is faster and more accurate. 'paper' is the method of Predoehl, Morris and Barnard (2013)."),
-            advanced=True,
-        )
-        self.add(
-            QgsProcessingParameterFile("MODEL", tr("Model file"), optional=True, fileFilter=file_filter),
-            tr("A model to use instead of the shipped one."),
-            advanced=True,
-        )
+    def add_polygons(self, name: str, title: str, help_text: str, optional: bool = False) -> None:
+        kinds = [Qgis.ProcessingSourceType.VectorPolygon]
+        self.add(QgsProcessingParameterFeatureSource(name, title, kinds, optional=optional), help_text)
 
-    def model_file(self, parameters: Values, context: QgsProcessingContext) -> str:
-        shipped = list(SHIPPED_TRAIL_MODELS.values())[self.parameterAsEnum(parameters, "RECIPE", context)]
-        return self.parameterAsFile(parameters, "MODEL", context) or str(shipped)
+    def polygons(self, parameters: Values, name: str, context: QgsProcessingContext) -> "SourceLayer":
+        from ..trail_finder_plugin.core.vectors.layers import POLYGONS
+        from ..trail_finder_plugin.qgis_support.sources import read_source
 
-    def checkParameterValues(self, parameters: Values, context: QgsProcessingContext) -> tuple[bool, str]:
-        # The run names an unreadable sheet or model, and the cause; QGIS would only say "incorrect value".
-        return super().checkParameterValues({**parameters, "INPUT": None, "MODEL": None}, context)
+        return read_source(self, parameters, name, context, POLYGONS)
 
-    def open_imagery(
-        self, parameters: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback
-    ) -> "Mosaic":
-        from ..trail_finder_plugin.core.imagery.mosaic import open_mosaic
-        from ..trail_finder_plugin.qgis_support.rasters import raster_files
-        from ..trail_finder_plugin.qgis_support.worker import run_in_worker
-
-        images, folder = (
-            raster_files(parameters.get("INPUT"), context),
-            self.parameterAsFile(parameters, "FOLDER", context),
-        )
-        return run_in_worker(lambda _: open_mosaic(images, folder), feedback)
-
-    def add_extent(self) -> None:
-        self.add(
-            QgsProcessingParameterExtent("EXTENT", tr("Extent"), optional=True),
-            tr("Only this part of the imagery. Without it, all."),
-        )
-
-    def extent(self, parameters: Values, context: QgsProcessingContext, mosaic: "Mosaic") -> "Extent | None":
-        from ..trail_finder_plugin.core.imagery.coverage import Extent
-        from ..trail_finder_plugin.qgis_support.rasters import crs_text
-
-        box = self.parameterAsExtent(parameters, "EXTENT", context)
-        if box.isNull():
-            return None
-        crs = crs_text(self.parameterAsExtentCrs(parameters, "EXTENT", context)) or mosaic.first.crs
-        return Extent((box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum()), crs)
+    def area(self, parameters: Values, context: QgsProcessingContext) -> "SourceLayer | None":
+        return self.polygons(parameters, "AREA", context) if is_given(parameters, "AREA") else None

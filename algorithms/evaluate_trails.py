@@ -5,7 +5,6 @@ from qgis.core import (
     QgsProcessingContext,
     QgsProcessingFeedback,
     QgsProcessingOutputNumber,
-    QgsProcessingParameterDistance,
     QgsProcessingParameterFeatureSink,
     QgsProcessingParameterFeatureSource,
     QgsProcessingParameterField,
@@ -58,11 +57,12 @@ class EvaluateTrails(Algorithm):
             tr("Only needed if the tracks call that field something else, such as 'name' in a GPX file."),
             advanced=True,
         )
-        threshold = QgsProcessingParameterDistance(
-            "THRESHOLD", tr("Success threshold"), DEFAULT_THRESHOLD_M, minValue=0
+        self.add_distance(
+            "THRESHOLD",
+            tr("Success threshold"),
+            DEFAULT_THRESHOLD_M,
+            tr("A line succeeds if its Hausdorff distance is under this."),
         )
-        threshold.setDefaultUnit(Qgis.DistanceUnit.Meters)
-        self.add(threshold, tr("A line succeeds if its Hausdorff distance is under this."))
         self.add(
             QgsProcessingParameterFeatureSink("OUTPUT", tr("Scored lines"), _LINES),
             tr("Every input line, with its Hausdorff distance, mean offset, share within 10 m and length ratio."),

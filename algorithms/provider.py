@@ -4,9 +4,14 @@ from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from .base import icon
+from .detect_structures import DetectStructures
+from .evaluate_structures import EvaluateStructures
 from .evaluate_trails import EvaluateTrails
 from .trace_trails import TraceTrails
 from .trail_evidence import TrailEvidence
+from .train_structure_model import TrainStructureModel
+
+_ALGORITHMS = (TraceTrails, EvaluateTrails, TrailEvidence, DetectStructures, TrainStructureModel, EvaluateStructures)
 
 
 class TrailFinderProvider(QgsProcessingProvider):
@@ -23,5 +28,5 @@ class TrailFinderProvider(QgsProcessingProvider):
         return ["tif", "tiff"]
 
     def loadAlgorithms(self) -> None:
-        for algorithm in (TraceTrails, EvaluateTrails, TrailEvidence):
+        for algorithm in _ALGORITHMS:
             self.addAlgorithm(algorithm())

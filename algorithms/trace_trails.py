@@ -8,7 +8,6 @@ from qgis.core import (
     QgsProcessingContext,
     QgsProcessingFeedback,
     QgsProcessingOutputNumber,
-    QgsProcessingParameterEnum,
     QgsProcessingParameterExpression,
     QgsProcessingParameterFeatureSink,
     QgsProcessingParameterFeatureSource,
@@ -19,7 +18,8 @@ from qgis.core import (
 from ..trail_finder_plugin.core.errors import InputError
 from ..trail_finder_plugin.core.settings import DEFAULT_SEED, DEFAULT_SELECTION, MAX_SEED, Selection
 from ..trail_finder_plugin.qgis_support.styles import style_on_load, style_trails
-from .base import ImageryAlgorithm, Values, tr
+from .base import Values, is_given, tr
+from .imagery_base import ImageryAlgorithm
 
 if TYPE_CHECKING:
     from ..trail_finder_plugin.qgis_support.sources import SourceLayer
@@ -66,14 +66,13 @@ class TraceTrails(ImageryAlgorithm):
                 QgsProcessingParameterPoint(name, title, optional=True),
                 tr("Click both ends of one trail on the map, instead of giving route points."),
             )
-        self.add_model()
-        selections = [tr("Shortest path"), tr("QD-ML"), tr("QD-MAP")]
-        self.add(
-            QgsProcessingParameterEnum(
-                "SELECTION", tr("Selection"), selections, False, list(Selection).index(DEFAULT_SELECTION)
-            ),
+        self.add_trail_model()
+        self.add_choice(
+            "SELECTION",
+            tr("Selection"),
+            [tr("Shortest path"), tr("QD-ML"), tr("QD-MAP")],
+            list(Selection).index(DEFAULT_SELECTION),
             tr("Take the shortest path, the proposal that fits the image best (ML), or the most probable one (MAP)."),
-            advanced=True,
         )
         self.add(
             QgsProcessingParameterNumber(
@@ -104,7 +103,7 @@ class TraceTrails(ImageryAlgorithm):
         from ..trail_finder_plugin.qgis_support.worker import run_in_worker
 
         mosaic = self.open_imagery(parameters, context, feedback)
-        given = tuple(name for name in ("ENDPOINTS", *_CLICKS) if parameters.get(name) not in (None, ""))
+        given = tuple(name for name in ("ENDPOINTS", *_CLICKS) if is_given(parameters, name))
         groups = orders = None
         if given == _CLICKS:
             points = self._clicked_points(parameters, context, mosaic.first.crs)
@@ -120,7 +119,7 @@ class TraceTrails(ImageryAlgorithm):
             )
         else:
             raise InputError(tr("Give either a layer of route points, or both a start point and an end point."))
-        model = self.model_file(parameters, context)
+        model = self.trail_model(parameters, context)
         selection = list(Selection)[self.parameterAsEnum(parameters, "SELECTION", context)]
         seed = self.parameterAsInt(parameters, "SEED", context)
         self.check_outputs(parameters, context, [*mosaic.paths, points.file, model])

@@ -9,7 +9,8 @@ from qgis.core import (
 )
 
 from ..trail_finder_plugin.qgis_support.styles import style_on_load, style_outlines, style_ratio
-from .base import ImageryAlgorithm, Values, tr
+from .base import Values, is_given, tr
+from .imagery_base import ImageryAlgorithm
 
 
 class TrailEvidence(ImageryAlgorithm):
@@ -32,7 +33,7 @@ class TrailEvidence(ImageryAlgorithm):
     def initAlgorithm(self, config: Values | None = None) -> None:
         self.add_imagery()
         self.add_extent()
-        self.add_model()
+        self.add_trail_model()
         self.add(
             QgsProcessingParameterRasterDestination("OUTPUT", tr("Trail likelihood ratio")),
             tr(
@@ -60,13 +61,13 @@ class TrailEvidence(ImageryAlgorithm):
         from ..trail_finder_plugin.qgis_support.sinks import write_sink
         from ..trail_finder_plugin.qgis_support.worker import run_in_worker
 
-        mosaic, model = self.open_imagery(parameters, context, feedback), self.model_file(parameters, context)
+        mosaic, model = self.open_imagery(parameters, context, feedback), self.trail_model(parameters, context)
         extent = self.extent(parameters, context, mosaic)
         self.check_outputs(parameters, context, [*mosaic.paths, model])
         names = ("OUTPUT", "DIRECTION", "TEXTONS")
         results = {name: path for name in names if (path := self.parameterAsOutputLayer(parameters, name, context))}
         rasters = {name.lower(): path for name, path in results.items()}
-        polygons = bool(parameters.get("SUPERPIXELS"))
+        polygons = is_given(parameters, "SUPERPIXELS")
 
         superpixels = run_in_worker(
             lambda progress: map_evidence(mosaic, model, rasters, progress, extent, polygons), feedback

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -70,7 +71,7 @@ def accuracy_row(method: str, bench: Path, folders: list[Path], work: Path) -> s
     for folder, output in pairs:
         run_method(method, bench, folder, output)
     *each, pooled = (
-        json.loads(output_of(sys.executable, bench / "score.py", "trails", *np.ravel(chosen)))
+        json.loads(output_of(sys.executable, bench / "score.py", "trails", *chain(*chosen)))
         for chosen in (*([pair] for pair in pairs), pairs)
     )
     errors, count = list(pooled["errors_m"].values()), pooled["routes"]

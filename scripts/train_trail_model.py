@@ -10,10 +10,11 @@ from trail_finder_plugin.core.trails.model import TrailModel
 from trail_finder_plugin.core.trails.network_recipe import NetworkRecipe
 
 from .training.calibration import calibrate
-from .training.learning import train
+from .training.learning import SCENE_PX, Lesson, train
 from .training.relabelling import relabel
-from .training.sheets import CREDIT, HELD_BACK, load_mapped, load_unlabelled
-from .training.unet import UNet
+from .training.scenes import random_scene
+from .training.sheets import CREDIT, HELD_BACK, TrainingSheet, load_mapped, load_unlabelled
+from .training.trail_network import example, loss_of, new_network
 
 FIRST_STEPS, FINAL_STEPS = 4000, 24_000
 TEXTONS = 64
@@ -25,17 +26,19 @@ def main() -> None:
     parser.add_argument("--checkpoints", type=Path, default=Path("build/trail-checkpoints"))
     parser.add_argument("--output", type=Path, default=DEFAULT_TRAIL_MODEL)
     arguments = parser.parse_args()
-    arguments.checkpoints.mkdir(parents=True, exist_ok=True)
     torch.manual_seed(0)
-    torch.set_num_threads(1)  # a second core is busy making scenes
 
     mapped, unlabelled = load_mapped(arguments.data), load_unlabelled(arguments.data)
     training = [sheet for sheet in mapped if sheet.name not in HELD_BACK]
-    network = UNet()
-    train(network, training, [], FIRST_STEPS, arguments.checkpoints / "first.pt")
+    network = new_network()
+
+    def lesson(backgrounds: list[TrainingSheet]) -> Lesson:
+        return Lesson(lambda rng: random_scene(rng, training, backgrounds, SCENE_PX), example, loss_of)
+
+    train(network, lesson([]), FIRST_STEPS, arguments.checkpoints / "first.pt")
     for sheet in mapped + unlabelled:
         relabel(network.export(), sheet)
-    train(network, training, unlabelled, FINAL_STEPS, arguments.checkpoints / "final.pt")
+    train(network, lesson(unlabelled), FINAL_STEPS, arguments.checkpoints / "final.pt")
 
     recipe, layers = NetworkRecipe(), network.export()
     textons = calibrate(recipe, layers, [sheet for sheet in mapped if sheet.name in HELD_BACK], TEXTONS)

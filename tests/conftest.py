@@ -8,7 +8,7 @@ import pytest
 import shapely
 from hypothesis import settings
 
-from tests.helpers import write_raster, write_vector
+from tests.helpers import hamlet, write_raster, write_vector
 from trail_finder_plugin.core.workflows.demo import generate_demo
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
@@ -28,3 +28,10 @@ def scene(tmp_path_factory):
         points=write_vector(folder / "points.gpkg", shapely.points(trail[[0, -1]]), route=["a", "a"], seq=[1, 2]),
         track=write_vector(folder / "track.gpkg", [demo.trail], route=["a"]),
     )
+
+
+@pytest.fixture(scope="session")
+def village(tmp_path_factory):
+    folder, (bands, buildings) = tmp_path_factory.mktemp("village"), hamlet(seed=1)
+    image, outlines = write_raster(folder / "village.tif", bands), write_vector(folder / "houses.gpkg", buildings)
+    return SimpleNamespace(bands=bands, buildings=buildings, image=image, outlines=outlines)

@@ -38,6 +38,21 @@ def meadow(size, *trails):
     return (image * 255).astype("uint8").transpose(2, 0, 1)
 
 
+def hamlet(seed):
+    """A meadow of 640 m with gabled houses and their shadows: its bands, and the houses' outlines."""
+    rng, bands, outlines = np.random.default_rng(seed), meadow(640), []
+    for top, left in (np.mgrid[30:600:70, 30:600:70].reshape(2, -1).T + rng.integers(-18, 18, (81, 2)))[
+        rng.random(81) < 0.7
+    ]:
+        bottom, right = top + rng.integers(9, 14), left + rng.integers(12, 22)
+        bands[:, top - 3 : bottom - 3, left - 3 : right - 3] //= 3
+        roof = np.array([(170, 105, 85), (170, 170, 175), (120, 120, 128)])[rng.integers(3), :, None, None]
+        bands[:, top:bottom, left:right] = roof
+        bands[:, top : (top + bottom) // 2, left:right] = roof * 0.75
+        outlines.append(shapely.box(*on_map([(bottom, left), (top, right)]).ravel()))
+    return bands, np.array(outlines)
+
+
 def arc(centre, radius, first, last):
     angles = np.radians(np.linspace(first, last, 200))
     return np.add(centre, radius * np.column_stack([np.sin(angles), np.cos(angles)]))

@@ -26,11 +26,12 @@ class Scene:
     """Direction of that trail."""
     slack: np.ndarray
     """Metres by which its centreline may be off."""
+    built: np.ndarray
 
     @classmethod
     def trackless(cls, image: np.ndarray, valid: np.ndarray, unsure: np.ndarray) -> "Scene":
         distance, angle, slack = (np.full(valid.shape, value, np.float32) for value in (99, 0, 2))
-        return cls(image, valid, unsure, distance, angle, slack)
+        return cls(image, valid, unsure, distance, angle, slack, np.zeros_like(valid))
 
     def label(self, line: Stroke, slack: float) -> None:
         nearer = line.distance < self.distance
@@ -100,6 +101,8 @@ def crop(rng: Rng, sheet: TrainingSheet, size: int, zoom: float, on_road: bool) 
         np.array(warp(a, 1, Image.Resampling.NEAREST)) > 0 for a in (sheet.pixels[..., 3], sheet.unsure.view("u1"))
     )
     scene = Scene.trackless(np.array(image, np.float32) / 255, valid, unsure)
+    if sheet.built is not None:
+        scene.built = np.array(warp(sheet.built.view("u1"), 1, Image.Resampling.NEAREST)) > 0
     if valid.any():  # so that blank ground does not set the light of generated trails
         scene.image[~valid] = scene.image[valid][::50].mean(0)
     points = (sheet.trails - origin) @ np.linalg.inv(turn).T

@@ -28,6 +28,8 @@ class TrainingSheet:
     """(n, 2) rows and columns, a pixel apart along one centreline after another."""
     unsure: np.ndarray
     """Pixels that may be unmapped trails, and teach nothing."""
+    built: np.ndarray | None = None
+    """Pixels under buildings, where those are mapped."""
 
 
 def load_sheet(path: Path, lines: np.ndarray, pixel_m: float | None = None) -> TrainingSheet:

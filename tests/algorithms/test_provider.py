@@ -3,7 +3,6 @@ import os
 import subprocess
 import sys
 
-import pytest
 from qgis import utils
 from qgis.core import QgsProcessingAlgRunnerTask, QgsProcessingContext, QgsProcessingFeedback
 from qgis.PyQt.QtCore import QEventLoop, QTimer
@@ -64,8 +63,9 @@ def test_unloads_and_loads_again_without_its_packages(application, monkeypatch):
     assert "scipy, rasterio, shapely, pyproj" in reason
 
 
-@pytest.mark.parametrize("name", ["tracetrails", "evaluatetrails", "trailevidence"])
-def test_every_parameter_has_help(application, name):
-    algorithm = application.processingRegistry().algorithmById(f"trailfinder:{name}")
-    assert algorithm.shortHelpString()
-    assert all(parameter.help() for parameter in algorithm.parameterDefinitions())
+def test_every_parameter_has_help(application):
+    algorithms = application.processingRegistry().providerById("trailfinder").algorithms()
+    assert len(algorithms) == 6
+    for algorithm in algorithms:
+        assert algorithm.shortHelpString()
+        assert all(parameter.help() for parameter in algorithm.parameterDefinitions())

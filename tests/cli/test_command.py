@@ -72,6 +72,18 @@ def test_evidence(scene, tmp_path):
     assert max(ratios) > 10
 
 
+def test_train_detect_and_evaluate_structures(village, tmp_path, capsys):
+    model, found, report = tmp_path / "mine.tfmodel", tmp_path / "found.shp", tmp_path / "report.html"
+    assert (
+        run("train-structures", village.image, "--structures", village.outlines, "--kind", "mrf", "--output", model)
+        == 0
+    )
+    assert run("structures", village.image, "--model", model, "--output", found) == 0
+    assert run("evaluate-structures", found, "--reference", village.outlines, "--report", report) == 0
+    assert float(capsys.readouterr().out.split("F1 ")[-1][:5]) > 0.9
+    assert "Detection rate" in report.read_text()
+
+
 def test_gpx_with_a_one_point_segment(scene, tmp_path):
     track = write_gpx(tmp_path / "walk.gpx", [scene.trail[:1] - 50, scene.trail[:30], scene.trail[29:]])
     assert run("evaluate", scene.track, "--tracks", track, "--output", tmp_path / "out.gpkg") == 0

@@ -19,6 +19,7 @@ from ..core.vectors.layers import (
     GPX_LAYERS,
     LINES,
     POINTS,
+    POLYGONS,
     Feature,
     Layer,
     ResultLayer,
@@ -28,7 +29,11 @@ from ..core.vectors.layers import (
 
 DRIVERS = {".gpkg": "GPKG", ".geojson": "GeoJSON", ".json": "GeoJSON", ".shp": "ESRI Shapefile", ".fgb": "FlatGeobuf"}
 _LAYER_MARK = "|layername="
-_TYPE_WORDS = {POINTS: ("Point", "Unknown"), LINES: ("Line", "Curve", "Unknown")}
+_TYPE_WORDS = {
+    POINTS: ("Point", "Unknown"),
+    LINES: ("Line", "Curve", "Unknown"),
+    POLYGONS: ("Polygon", "Surface", "Unknown"),
+}
 _DATETIME = "datetime64[ms]"
 _DTYPES: dict[type, str] = {int: "int64", float: "float64", str: "object"}
 
@@ -41,12 +46,12 @@ class FileLayer(Layer):
 _NO_SOURCE = FileLayer("", None, [], [], {})
 
 
-def file_of(source: str) -> str:
-    return source.partition(_LAYER_MARK)[0]
+def file_of(source: str | None) -> str | None:
+    return source and source.partition(_LAYER_MARK)[0]
 
 
 def read_layer(source: str, dimension: int) -> FileLayer:
-    """Read the points or lines of `path`, or of `path|layername=NAME`."""
+    """Read the points, lines or polygons of `path`, or of `path|layername=NAME`."""
     path, _, name = source.partition(_LAYER_MARK)
     try:
         with warnings.catch_warnings():

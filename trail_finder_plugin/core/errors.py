@@ -13,5 +13,9 @@ class RouteError(TrailFinderError):
     """One route cannot be traced or scored. The others go on."""
 
 
+class DamagedImageError(InputError):
+    """Some pixels of an image cannot be read. When tracing, that fails only the routes that need them."""
+
+
 class CancelledError(TrailFinderError):
     """The user stopped the run."""

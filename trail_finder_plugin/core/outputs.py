@@ -9,10 +9,10 @@ from pathlib import Path
 from .errors import InputError
 
 
-def check_outputs(outputs: Iterable[str], inputs: Iterable[str]) -> None:
+def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | None]) -> None:
     """Refuse files that cannot be written, or that are also an input or another output."""
-    taken = {os.path.normcase(os.path.realpath(path)): "an input" for path in inputs}
-    for output in outputs:
+    taken = {os.path.normcase(os.path.realpath(path)): "an input" for path in inputs if path}
+    for output in filter(None, outputs):
         path = Path(output)
         if role := taken.get(resolved := os.path.normcase(os.path.realpath(path))):
             raise InputError(f"The output {path} is also {role}. Choose another file.")

@@ -1,4 +1,7 @@
-"""Defaults and limits. Every distance is in metres on the ground."""
+"""Defaults and limits. Every distance is in metres on the ground.
+
+Scripts and models give a choice by its number, so the order of each list of choices is fixed.
+"""
 
 from enum import Enum
 from pathlib import Path
@@ -14,7 +17,7 @@ SHEET_SUFFIXES = (".tif", ".tiff", ".jp2", ".vrt", ".img")
 
 
 class Selection(Enum):
-    """How the line is chosen. Scripts and models give it by number, so the order is fixed."""
+    """How the line is chosen."""
 
     SHORTEST = "shortest"
     QD_ML = "qd-ml"
@@ -26,6 +29,28 @@ DEFAULT_SEED = 0
 MAX_SEED = 2**31 - 1
 DEFAULT_THRESHOLD_M = 50.0
 NEAR_M = 10.0
+
+
+class FieldKind(Enum):
+    """How neighbouring sites affect each other: not at all, all alike, or according to the image."""
+
+    LOGISTIC = "logistic"
+    MRF = "mrf"
+    DRF = "drf"
+
+
+class Inference(Enum):
+    LOOPY = "loopy"
+    GENERALISED = "generalised"
+    GIBBS = "gibbs"
+
+
+DEFAULT_STRUCTURE_MODEL = RESOURCES / "models" / f"structures.{MODEL_EXTENSION}"
+STRUCTURE_FEATURES = ("network", "colour", "paper")
+DEFAULT_FEATURES = "network"
+DEFAULT_FIELD_KIND = FieldKind.DRF
+DEFAULT_INFERENCE = Inference.LOOPY
+DEFAULT_TOLERANCE_M = 12.0
 
 MAX_PIXEL_M = 5.0
 MAX_LEG_M = 25_000.0

@@ -1,6 +1,6 @@
 """Styles for outputs, applied when QGIS loads them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import ClassVar
 
 from qgis.core import (
@@ -22,27 +22,41 @@ from qgis.PyQt.QtGui import QColor
 
 # Stops at even steps of the logarithm; 1 favours neither trail nor background.
 _RATIO_COLOURS = {0.03: "#000004", 0.2: "#320a5e", 1: "#932667", 5: "#dd513a", 30: "#fca50a", 200: "#fcffa4"}
+_PROBABILITY_COLOURS = {0: "#00fff3b0", 0.25: "#90ffe14d", 0.5: "#c0ff9d00", 1: "#e0e0261c"}  # alpha first
 
 
 def style_ratio(layer: QgsRasterLayer) -> None:
-    ramp = QgsColorRampShader(min(_RATIO_COLOURS), max(_RATIO_COLOURS))
-    items = [QgsColorRampShader.ColorRampItem(at, QColor(colour), f"{at:g}") for at, colour in _RATIO_COLOURS.items()]
+    _colour_first_band(layer, _RATIO_COLOURS)
+
+
+def style_probability(layer: QgsRasterLayer) -> None:
+    _colour_first_band(layer, _PROBABILITY_COLOURS)
+
+
+def _colour_first_band(layer: QgsRasterLayer, colours: Mapping[float, str]) -> None:
+    ramp = QgsColorRampShader(min(colours), max(colours))
+    items = [QgsColorRampShader.ColorRampItem(at, QColor(colour), f"{at:g}") for at, colour in colours.items()]
     ramp.setColorRampItemList(items)
-    # A continuous legend is linear, and would be all one colour.
+    # A continuous legend is linear, which hides a logarithmic scale.
     legend = QgsColorRampLegendNodeSettings()
     legend.setUseContinuousLegend(False)
     ramp.setLegendSettings(legend)
     shader = QgsRasterShader()
     shader.setRasterShaderFunction(ramp)
     renderer = QgsSingleBandPseudoColorRenderer(layer.dataProvider(), 1)
-    renderer.setClassificationMin(min(_RATIO_COLOURS))
-    renderer.setClassificationMax(max(_RATIO_COLOURS))
+    renderer.setClassificationMin(min(colours))
+    renderer.setClassificationMax(max(colours))
     renderer.setShader(shader)
     layer.setRenderer(renderer)
 
 
 def style_outlines(layer: QgsVectorLayer) -> None:
     symbol = QgsFillSymbol.createSimple({"style": "no", "outline_color": "#ffe14d", "outline_width": "0"})
+    layer.setRenderer(QgsSingleSymbolRenderer(symbol))
+
+
+def style_structures(layer: QgsVectorLayer) -> None:
+    symbol = QgsFillSymbol.createSimple({"color": "255,120,0,60", "outline_color": "#ff7800", "outline_width": "0.4"})
     layer.setRenderer(QgsSingleSymbolRenderer(symbol))
 
 

@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.signal import correlate
 
+from trail_finder_plugin.core.imagery.tiles import trim
 from trail_finder_plugin.core.models.network import Layer, run_network
 
 
@@ -26,5 +27,6 @@ def test_agrees_with_scipy(seed, rows, columns):
     image = rng.standard_normal((4 * rows, 4 * columns, 3), "f")
     fine = convolve(image, layers[0])
     hidden = fine + convolve(convolve(fine, layers[1]), layers[2]).repeat(2, 0).repeat(2, 1)
-    for ours, expected in zip(run_network(layers, image), (convolve(hidden, layers[3]), hidden), strict=True):
-        assert np.allclose(ours, expected, rtol=1e-3, atol=0.02)
+    margin = 4 * rng.integers((min(rows, columns) + 1) // 2)
+    for ours, expected in zip(run_network(layers, image, margin), (convolve(hidden, layers[3]), hidden), strict=True):
+        assert np.allclose(ours, trim(expected, margin // 2), rtol=1e-3, atol=0.02)

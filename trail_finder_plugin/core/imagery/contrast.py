@@ -7,7 +7,7 @@ _SMOOTHING_BLOCKS = 3
 # Without a floor, the noise of still water and snow would be stretched into texture.
 _CONTRAST_FLOOR = 0.04
 _LIMIT = 6.0
-_OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3], [1, -1, 0], [0.5, 0.5, -1]], np.float32)
+OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3], [1, -1, 0], [0.5, 0.5, -1]], np.float32)
 
 
 def normalise(rgb: np.ndarray, valid: np.ndarray) -> np.ndarray:
@@ -16,7 +16,7 @@ def normalise(rgb: np.ndarray, valid: np.ndarray) -> np.ndarray:
     `rgb` is (3, rows, columns) in any unit, with sides that are multiples of BLOCK_PX. The result is
     (rows, columns, 3) and zero where not `valid`; such pixels have no effect on the others.
     """
-    bands = np.tensordot(_OPPONENTS, rgb if valid.all() else np.where(valid, rgb, np.float32(0)), 1)
+    bands = np.tensordot(OPPONENTS, rgb if valid.all() else np.where(valid, rgb, np.float32(0)), 1)
     block_rows, block_columns = (np.arange(side // BLOCK_PX) for side in valid.shape)
     down, across = (_triangle(blocks, blocks, _SMOOTHING_BLOCKS) for blocks in (block_rows, block_columns))
 

@@ -16,6 +16,17 @@ class Window(NamedTuple):
     rows: int
     columns: int
 
+    @classmethod
+    def around(cls, boxes: np.ndarray, cell_px: int) -> "Window":
+        """The cells of `cell_px` pixels that span (n, 4) boxes of top, left, bottom and right pixels."""
+        start, stop = boxes[:, :2].min(0) // cell_px, -(-boxes[:, 2:].max(0) // cell_px)
+        return cls(*start, *stop - start)
+
+    def holds(self, corner: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+        """Which pixels of a block that starts at the row and column `corner` are in the window."""
+        rows, columns = np.arange(shape[0]) + corner[0] - self.top, np.arange(shape[1]) + corner[1] - self.left
+        return ((rows >= 0) & (rows < self.rows))[:, None] & (columns >= 0) & (columns < self.columns)
+
 
 @dataclass(frozen=True)
 class Lattice:
@@ -27,6 +38,9 @@ class Lattice:
     crs: str
     pixel_m: float
     origin: tuple[float, float] = (0.0, 0.0)
+
+    def coarser(self, factor: int) -> "Lattice":
+        return Lattice(self.crs, self.pixel_m * factor, self.origin)
 
     def positions(self, xy: np.ndarray, crs: str) -> np.ndarray:
         return (reproject(xy, crs, self.crs) - self.origin)[:, ::-1] * (-1, 1)

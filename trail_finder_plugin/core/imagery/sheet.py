@@ -10,7 +10,7 @@ from rasterio.enums import ColorInterp, MaskFlags, Resampling
 from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from rasterio.windows import Window
 
-from ..errors import InputError, RouteError
+from ..errors import DamagedImageError, InputError
 from ..geodesy import ground_axes_m, require_crs, to_lonlat
 from ..settings import MAX_PIXEL_M
 
@@ -39,7 +39,7 @@ class Sheet:
 
     def holds(self, xy: np.ndarray) -> np.ndarray:
         pixels = self.to_pixels(xy)
-        return ((pixels > -0.5) & (pixels < np.add(self.shape, 0.5))).all(1)
+        return np.logical_and.reduce((pixels > -0.5) & (pixels < np.add(self.shape, 0.5)), 1)
 
     def corners(self) -> np.ndarray:
         return self.corner + np.array([[0, 0], [0, 1], [1, 1], [1, 0]]) * self.shape @ self.axes
@@ -71,7 +71,7 @@ class Sheet:
                 else:
                     valid = source.read_masks(**request).any(0)
         except RasterioError as error:
-            raise RouteError(f"the image {self.path} is damaged here ({error.__cause__ or error})") from error
+            raise DamagedImageError(f"The image {self.path} is damaged: {error.__cause__ or error}") from error
         if self.palette is not None:
             colours = self.palette[:, pixels[0]]
             return colours[:3], valid & (colours[3] > 0)

@@ -27,13 +27,23 @@ def read_tile(mosaic: Mosaic, lattice: Lattice, key: TileKey, halo_px: int) -> t
 
 
 def where_imaged(
-    features: Callable[[np.ndarray, np.ndarray], np.ndarray], rgb: np.ndarray, valid: np.ndarray, cell_px: int
+    features: Callable[[np.ndarray, np.ndarray, int], np.ndarray],
+    rgb: np.ndarray,
+    valid: np.ndarray,
+    halo_px: int,
+    cell_px: int,
 ) -> np.ndarray:
-    """`features(rgb, valid)` for each cell, but zero in the blocks past the imagery, which can be most of a tile."""
-    blocks = [np.flatnonzero(valid.any(axis)) // BLOCK_PX for axis in (1, 0)]
-    rows, columns = (slice(used[0] * BLOCK_PX, (used[-1] + 1) * BLOCK_PX) for used in blocks)
-    skipped = np.array([(part.start, len(valid) - part.stop) for part in (rows, columns)])
-    return np.pad(features(rgb[:, rows, columns], valid[rows, columns]), (*skipped // cell_px, (0, 0)))
+    """`features(rgb, valid, halo_px)`, but zero in the blocks past the imagery, which can be most of a tile."""
+    inner = trim(valid, halo_px)
+    blocks = np.array([np.flatnonzero(inner.any(axis))[[0, -1]] // BLOCK_PX for axis in (1, 0)])
+    start, stop = (blocks + np.array([0, 1])).T * BLOCK_PX
+    rows, columns = map(slice, start, stop + 2 * halo_px)
+    skipped = np.column_stack([start, inner.shape - stop]) // cell_px
+    return np.pad(features(rgb[:, rows, columns], valid[rows, columns], halo_px), (*skipped, (0, 0)))
+
+
+def trim(image: np.ndarray, margin: int) -> np.ndarray:
+    return image[margin : image.shape[0] - margin, margin : image.shape[1] - margin]
 
 
 def shrink(valid: np.ndarray, pixels: int) -> np.ndarray:

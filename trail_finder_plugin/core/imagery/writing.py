@@ -1,6 +1,6 @@
-"""From arrays on a lattice to georeferenced rasters and polygons."""
+"""Between arrays on a lattice and georeferenced rasters and polygons."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -46,6 +46,8 @@ def lattice_raster(
     def write(corner: np.ndarray, block: np.ndarray) -> None:
         offset = corner - origin
         start, stop = np.maximum(offset, 0), np.minimum(offset + block.shape[1:], shape)
+        if (stop <= start).any():
+            return
         rows, columns = map(slice, start - offset, stop - offset)
         raster.write(block[:, rows, columns], window=rasterio.windows.Window(*start[::-1], *(stop - start)[::-1]))
 
@@ -74,6 +76,15 @@ def outlines(ids: np.ndarray, shown: np.ndarray, lattice: Lattice, corner: np.nd
     xy = np.array([point for ring in rings for point in ring])
     offsets = tuple(np.cumsum([0, *count]) for count in counts)
     return regions, shapely.from_ragged_array(shapely.GeometryType.MULTIPOLYGON, xy, offsets)
+
+
+def burn(
+    polygons: Sequence[shapely.Geometry] | np.ndarray, lattice: Lattice, corner: np.ndarray, side: int
+) -> np.ndarray:
+    """Which pixels of a square that starts at the pixel `corner` have their centres in the polygons."""
+    if not len(polygons):
+        return np.zeros((side, side), bool)
+    return rasterio.features.geometry_mask(polygons, (side, side), _grid(lattice, corner), invert=True)
 
 
 def _grid(lattice: Lattice, corner: np.ndarray) -> Affine:

@@ -28,8 +28,8 @@ def write_model(path: Path, kind: str, header: Mapping[str, Any], arrays: Mappin
 def read_model(path: Path, kind: str, build: Callable[[dict[str, Any], dict[str, np.ndarray]], Model]) -> Model:
     """Return `build(header, arrays)`, which may raise KeyError, TypeError or ValueError if they make no sense."""
     try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-            size = sum(entry.file_size for entry in archive.zip.infolist())
+        with zipfile.ZipFile(path) as entries, np.load(path, allow_pickle=False) as archive:
+            size = sum(entry.file_size for entry in entries.infolist())
             if size > MAX_MODEL_BYTES:
                 raise InputError(f"The model {path} holds {size >> 20} MB; the limit is {MAX_MODEL_BYTES >> 20} MB.")
             header = json.loads(str(archive["header"]))

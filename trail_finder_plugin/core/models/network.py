@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from ..imagery.tiles import trim
+
 # Patches are unrolled a few rows at a time, so that they stay in the processor's cache.
 _UNROLLED_FLOATS = 100_000
 
@@ -23,30 +25,56 @@ class Layer:
     joins: int | None = None
     """An earlier layer, twice as fine, to whose output this one's is added after doubling in size."""
 
+    @property
+    def reach(self) -> int:
+        return (len(self.weights) - 1) // 2
 
-def run_network(layers: Sequence[Layer], image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the outputs and the last hidden channels for a (rows, columns, channels) image.
 
-    Its sides must be multiples of the product of the strides.
+def run_network(layers: Sequence[Layer], image: np.ndarray, margin: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """Return the outputs and the last hidden channels for a (rows, columns, channels) image, less a margin.
+
+    Its sides and the margin must be multiples of the product of the strides.
     """
     joined = {layer.joins for layer in layers}
-    kept: dict[int, np.ndarray] = {}
-    hidden = image
-    for index, layer in enumerate(layers):
-        hidden, image = image, _convolve(image, layer)
+    kept: dict[int, tuple[np.ndarray, int]] = {}
+    hidden = image, margin
+    for index, (layer, wanted) in enumerate(zip(layers, _margins(layers, margin), strict=True)):
+        hidden = image, margin
+        computed = wanted if layer.joins is None else wanted // 2
+        image = _convolve(_refit(image, margin, computed * layer.stride + layer.reach), layer)
         if layer.joins is not None:
-            coarse, image = image, kept.pop(layer.joins)
-            rows, columns, channels = coarse.shape
-            image.reshape(rows, 2, 2 * columns, channels)[:] += coarse.repeat(2, axis=1)[:, None]
+            doubled, image = image.repeat(2, axis=1), _refit(*kept.pop(layer.joins), wanted)
+            image[::2] += doubled
+            image[1::2] += doubled
+        margin = wanted
         if index in joined:
-            kept[index] = image
-    return image, hidden
+            kept[index] = image, margin
+    return _refit(image, margin, 0), _refit(*hidden, 0)
+
+
+def _margins(layers: Sequence[Layer], margin: int) -> list[int]:
+    """How much of the margin, in its own cells, each layer must compute for the layers after it."""
+    available = [margin := margin // layer.stride * (1 if layer.joins is None else 2) for layer in layers]
+    needed = [0] * len(layers)
+    for index, layer in reversed(list(enumerate(layers))):
+        computed = needed[index] = min(needed[index], available[index])
+        if layer.joins is not None:
+            computed = -(-computed // 2)
+            needed[index] = needed[layer.joins] = 2 * computed
+        if index:
+            needed[index - 1] = max(needed[index - 1], computed * layer.stride + layer.reach)
+    return needed
+
+
+def _refit(image: np.ndarray, margin: int, wanted: int) -> np.ndarray:
+    """Crop or zero-pad an image that has `margin`, so that it has `wanted`."""
+    if wanted > margin:
+        return np.pad(image, ((wanted - margin,) * 2, (wanted - margin,) * 2, (0, 0)))
+    return trim(image, margin - wanted)
 
 
 def _convolve(image: np.ndarray, layer: Layer) -> np.ndarray:
     size, _, channels, outputs = layer.weights.shape
-    if pad := (size - 1) // 2:
-        image = np.pad(image, ((pad, pad), (pad, pad), (0, 0)))
     patches = sliding_window_view(image, (size, size, channels))[:: layer.stride, :: layer.stride, 0]
     rows, columns = patches.shape[:2]
     weights = layer.weights.reshape(-1, outputs)

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..imagery.lattice import Lattice
 from ..imagery.mosaic import Mosaic
-from ..imagery.tiles import TILE_PX, TileKey, read_tile, where_imaged
+from ..imagery.tiles import TILE_PX, TileKey, read_tile, trim, where_imaged
 from ..progress import Progress
 from .model import TrailModel
 from .superpixels import Superpixels, describe, segment, touching
@@ -56,11 +56,10 @@ class Evidence:
         """The texton and the first feature of each cell of a tile, uncached; None where there is no imagery."""
         recipe = self.model.recipe
         rgb, valid = read_tile(self.mosaic, lattice, key, recipe.halo_px)
-        halo = recipe.halo_px // recipe.cell_px
-        valid_cells = valid[:: recipe.cell_px, :: recipe.cell_px][halo:-halo, halo:-halo]
+        valid_cells = trim(valid, recipe.halo_px)[:: recipe.cell_px, :: recipe.cell_px]
         if not valid_cells.any():
             return None
-        features = self._features(rgb, valid)[halo:-halo, halo:-halo]
+        features = self._features(rgb, valid)
         return self.model.textons.label(features, valid_cells), features[..., 0].copy()
 
     def _compute(self, lattice: Lattice, key: TileKey) -> Tile | None:
@@ -75,4 +74,4 @@ class Evidence:
 
     def _features(self, rgb: np.ndarray, valid: np.ndarray) -> np.ndarray:
         recipe = self.model.recipe
-        return where_imaged(partial(recipe.features, self.model.layers), rgb, valid, recipe.cell_px)
+        return where_imaged(partial(recipe.features, self.model.layers), rgb, valid, recipe.halo_px, recipe.cell_px)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from ..imagery.contrast import normalise
-from ..imagery.tiles import shrink
+from ..imagery.tiles import shrink, trim
 from ..models.network import Layer, run_network
 from ..polylines import chainage, headings
 from .centring import centre, smooth
@@ -29,7 +29,7 @@ _WIDEST_DETOUR = 1.5
 class NetworkRecipe(Recipe):
     name = "network"
     cell_px = 2
-    halo_px = 48
+    halo_px = 80
     grid_cells = 8
     uncut_cells = 0
 
@@ -49,11 +49,11 @@ class NetworkRecipe(Recipe):
     excess_cost: float = 0.1
     bend_cost: float = 0.0
 
-    def features(self, layers: tuple[Layer, ...], rgb: np.ndarray, valid: np.ndarray) -> np.ndarray:
+    def features(self, layers: tuple[Layer, ...], rgb: np.ndarray, valid: np.ndarray, halo_px: int = 0) -> np.ndarray:
         """The log odds of a centreline, and its direction as a vector at twice the angle."""
-        outputs, _ = run_network(layers, normalise(rgb, shrink(valid, _FRINGE_PX)))
+        outputs, _ = run_network(layers, normalise(rgb, shrink(valid, _FRINGE_PX)), halo_px)
         # The edge of the imagery is a line too, but no trail.
-        rim = ~shrink(np.pad(valid[::2, ::2], 1), _RIM_CELLS)[1:-1, 1:-1]
+        rim = ~trim(shrink(valid[::2, ::2], _RIM_CELLS), halo_px // 2)
         outputs[rim] = np.minimum(outputs[rim], (_RIM_LOG_ODDS, 0, 0)) * (1, 0, 0)
         log_odds = np.maximum(outputs[..., 0], _LEAST_LOG_ODDS)
         # Off the trail the direction is noise, which would shatter the superpixels.

@@ -11,7 +11,7 @@ from ..evaluation.lines import compare
 from ..imagery.lattice import Lattice
 from ..imagery.mosaic import Mosaic
 from ..imagery.painting import STROKE_STEP_M, stroke
-from ..imagery.tiles import TILE_PX, read_tile
+from ..imagery.tiles import TILE_PX, read_tile, trim
 from ..polylines import resample
 from ..progress import Progress
 from .evidence import Evidence
@@ -73,17 +73,14 @@ def _learn_textons(
     recipe: PaperRecipe, mosaic: Mosaic, lattice: Lattice, trails: Sequence[np.ndarray], pool: Executor
 ) -> Textons:
     points = np.vstack([resample(trail, STROKE_STEP_M) for trail in trails]) / lattice.pixel_m
-    side, inner = (
-        TILE_PX + 2 * recipe.halo_px,
-        np.s_[recipe.halo_px : -recipe.halo_px, recipe.halo_px : -recipe.halo_px],
-    )
+    side = TILE_PX + 2 * recipe.halo_px
 
     def sample(key: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         corner = key * TILE_PX
         rgb, valid = read_tile(mosaic, lattice, (key[0], key[1]), recipe.halo_px)
-        features = recipe.features((), rgb, valid)[inner]
+        features, valid = recipe.features((), rgb, valid, recipe.halo_px), trim(valid, recipe.halo_px)
         line = stroke(points[(np.abs(points - corner - TILE_PX / 2) < side / 2).all(1)] - corner, TILE_PX)
-        on, off = valid[inner] & (line.distance < _ON_TRAIL_M), valid[inner] & (line.distance > _OFF_TRAIL_M)
+        on, off = valid & (line.distance < _ON_TRAIL_M), valid & (line.distance > _OFF_TRAIL_M)
         off &= np.random.default_rng(np.abs(corner)).random(off.shape) < _OFF_TRAIL_PER_TILE / off.size
         return features[on], line.angle[on], features[off]
 

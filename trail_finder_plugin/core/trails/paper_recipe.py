@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..imagery.contrast import normalise
+from ..imagery.tiles import trim
 from ..models.network import Layer
 from ..polylines import chainage, turns
 from .filter_bank import oriented_responses
@@ -50,9 +51,10 @@ class PaperRecipe(Recipe):
     length_rate: float = 1.0
     """The lambda of eq. 3."""
 
-    def features(self, layers: tuple[Layer, ...], rgb: np.ndarray, valid: np.ndarray) -> np.ndarray:
+    def features(self, layers: tuple[Layer, ...], rgb: np.ndarray, valid: np.ndarray, halo_px: int = 0) -> np.ndarray:
         brightness = normalise(rgb, valid)[..., 0]
-        return np.stack([brightness, *oriented_responses(brightness, self.quadrature)], -1)
+        planes = brightness, *oriented_responses(brightness, self.quadrature)
+        return np.stack([trim(plane, halo_px) for plane in planes], -1)
 
     def edge_weights(self, textons: Textons, first: Superpixels, second: Superpixels) -> np.ndarray:
         crossing = crossing_direction(first, second)

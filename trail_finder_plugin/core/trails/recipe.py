@@ -39,8 +39,8 @@ class Recipe(ABC):
     """Edge weight per metre along a well-seen trail: what the search hopes for on ground not yet read."""
 
     @abstractmethod
-    def features(self, layers: tuple[Layer, ...], rgb: np.ndarray, valid: np.ndarray) -> np.ndarray:
-        """(rows, columns, features) for each cell of a (3, rows, columns) image."""
+    def features(self, layers: tuple[Layer, ...], rgb: np.ndarray, valid: np.ndarray, halo_px: int = 0) -> np.ndarray:
+        """(rows, columns, features) for each cell of a (3, rows, columns) image, less its halo."""
 
     @abstractmethod
     def edge_weights(self, textons: Textons, first: Superpixels, second: Superpixels) -> np.ndarray:

@@ -12,7 +12,7 @@ from ..polylines import nearest_on_segments, resample
 from ..progress import Progress
 from .area import Area
 from .corridor import Corridor
-from .evidence import Evidence
+from .evidence import Evidence, Tile
 
 _FIRST_MARGIN_M = 100.0
 _MARGIN_RANGE_M = (1000.0, 2000.0)
@@ -34,7 +34,7 @@ class Survey:
         The shortest path is always whole, however many nodes it has.
         """
         through = self.from_source + self.to_target
-        limit = through[self.target] * detour
+        limit = max(through[self.target], 1e-9) * detour
         if size is not None and size < len(through):
             limit = min(limit, np.partition(through, size)[size])
         nodes = np.flatnonzero((through <= limit * (1 + 1e-9)) & np.isfinite(through))
@@ -51,7 +51,7 @@ def survey(
     around = _FIRST_MARGIN_M * np.array([[-1, -1], [-1, 1], [1, -1], [1, 1]])
     strip = (resample(ends, _FIRST_MARGIN_M)[:, None] + around).reshape(-1, 2) // tile_m
     wanted = {(int(row), int(column)) for row, column in strip}
-    tiles = {}
+    tiles: dict[TileKey, Tile | None] = {}
     for done in range(_MAX_ROUNDS):
         tiles |= evidence.tiles(lattice, sorted(wanted), progress.part(1 - 0.5**done, 1 - 0.5 ** (done + 1)))
         area = Area(evidence.model, tiles)

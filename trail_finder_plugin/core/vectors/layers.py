@@ -10,10 +10,10 @@ import shapely
 
 from ..errors import InputError
 
-POINTS, LINES = 0, 1
+POINTS, LINES, POLYGONS = 0, 1, 2
 """Kinds of geometry, by their dimension."""
 
-GPX_LAYERS = {POINTS: ("waypoints",), LINES: ("tracks", "routes")}
+GPX_LAYERS = {POINTS: ("waypoints",), LINES: ("tracks", "routes"), POLYGONS: ()}
 FOLDERED_SUFFIXES = (".gpx", ".kml", ".kmz")
 """Formats whose layers are only the folders of one document, and are read together."""
 

@@ -69,7 +69,7 @@ def build_routes(
 
     def group_by(values: Sequence[Any]) -> list[Route]:
         members = defaultdict(list)
-        for index, owner in enumerate(owners):
+        for index, owner in enumerate(owners.tolist()):
             members[as_text(values[owner])].append(index)
         routes = []
         for indices in members.values():

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import shapely
 
-from ..errors import InputError, RouteError
+from ..errors import InputError
 from ..imagery.coverage import Extent, covered_boxes
 from ..imagery.lattice import Lattice, Window
 from ..imagery.mosaic import Mosaic
@@ -61,36 +61,29 @@ def map_evidence(
         raise InputError(
             f"Superpixel polygons are limited to {MAX_SUPERPIXEL_KM2:g} km², and this is {km2:.0f} km². Set an extent."
         )
-    start, stop = boxes[:, :2].min(0) // model.recipe.cell_px, -(-boxes[:, 2:].max(0) // model.recipe.cell_px)
-    cells, side = Lattice(lattice.crs, model.cell_m, lattice.origin), TILE_PX // model.recipe.cell_px
+    cell_px = model.recipe.cell_px
+    cells, window, side = lattice.coarser(cell_px), Window.around(boxes, cell_px), TILE_PX // cell_px
     products, polygons = _products(model.textons), ResultLayer("MultiPolygon", lattice.crs, SUPERPIXEL_FIELDS, {})
     # In strips, so that the output's blocks are complete before GDAL's cache lets go of them.
     keys = sorted(tiles_over(boxes), key=lambda key: key[1] // 8)
 
     with thread_pool() as pool, ExitStack() as files:
         writers = {
-            name: files.enter_context(
-                lattice_raster(Path(path), cells, Window(*start, *stop - start), products[name].format)
-            )
+            name: files.enter_context(lattice_raster(Path(path), cells, window, products[name].format))
             for name, path in rasters.items()
         }
         evidence = Evidence(mosaic, model, pool)
-        try:
-            for index, seen in enumerate(map_ahead(pool, lambda key: evidence.see(lattice, key), keys)):
-                if seen is not None:
-                    labels, corner = seen[0], np.multiply(keys[index], side)
-                    for name, write in writers.items():
-                        write(corner, products[name].by_label[:, labels])
-                    if superpixels:
-                        ids = segment(labels, model.recipe.grid_cells, model.recipe.uncut_cells)
-                        wanted = np.moveaxis(np.indices(ids.shape), 0, -1) + corner
-                        shown = (labels != NO_DATA) & ((wanted >= start) & (wanted < stop)).all(2)
-                        polygons.rows.extend(
-                            _superpixels(ids, labels, shown, cells, corner, products["output"].by_label)
-                        )
-                progress.advance((index + 1) / len(keys))
-        except RouteError as error:
-            raise InputError(f"The evidence cannot be mapped: {error}.") from error
+        for index, seen in enumerate(map_ahead(pool, lambda key: evidence.see(lattice, key), keys)):
+            progress.advance((index + 1) / len(keys))
+            if seen is None:
+                continue
+            labels, corner = seen[0], np.multiply(keys[index], side)
+            for name, write in writers.items():
+                write(corner, products[name].by_label[:, labels])
+            if superpixels:
+                ids = segment(labels, model.recipe.grid_cells, model.recipe.uncut_cells)
+                shown = (labels != NO_DATA) & window.holds(corner, labels.shape)
+                polygons.rows.extend(_superpixels(ids, labels, shown, cells, corner, products["output"].by_label))
     return polygons
 
 

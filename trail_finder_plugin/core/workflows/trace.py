@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from ..errors import InputError, RouteError
+from ..errors import DamagedImageError, InputError, RouteError
 from ..geodesy import describe_extent, require_crs, steps_m, to_lonlat
 from ..imagery.mosaic import Mosaic
 from ..parallel import thread_pool
@@ -63,7 +63,7 @@ def trace_routes(
                 tracer = Tracer(evidence, mosaic.lattice_at(route.xy[0], crs, model.pixel_m), selection, seed)
                 line, values = _trace_route(tracer, route, crs, progress.step(index, len(nearby)))
                 traced.rows.append(Row(line, name | values, route.source))
-            except RouteError as error:
+            except (RouteError, DamagedImageError) as error:
                 progress.warn(f"{route.label} failed: {error}.")
                 failed.rows.append(Row(shapely.multipoints(route.xy), name | {"reason": str(error)}, route.source))
     progress.advance(1)

@@ -1,0 +1,28 @@
+"""`trail-finder train-structures`."""
+
+from argparse import Namespace
+
+from ..core.imagery.mosaic import open_mosaic
+from ..core.outputs import check_outputs
+from ..core.settings import FieldKind
+from ..core.vectors.layers import POLYGONS
+from ..core.workflows.train_structures import train_structure_model
+from .console import console_progress
+from .vector_files import file_of, read_layer
+
+
+def run(arguments: Namespace) -> int:
+    mosaic = open_mosaic(dict.fromkeys(arguments.images), arguments.folder)
+    check_outputs(
+        [arguments.output, arguments.report], [*mosaic.paths, file_of(arguments.structures), file_of(arguments.area)]
+    )
+    structures, area = (
+        read_layer(arguments.structures, POLYGONS),
+        arguments.area and read_layer(arguments.area, POLYGONS),
+    )
+    with console_progress("Training") as progress:
+        kind = FieldKind(arguments.kind)
+        train_structure_model(
+            mosaic, structures, arguments.output, progress, area, kind, arguments.features, arguments.report
+        )
+    return 0
