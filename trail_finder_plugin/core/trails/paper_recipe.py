@@ -39,7 +39,7 @@ class PaperRecipe(Recipe):
 
     beta: float = 1.5
     samples: int = 200
-    corridor_size: int = 4000
+    corridor_size: int = 12_000
     clear_trail_weight: float = 0.0
 
     quadrature: bool = False
