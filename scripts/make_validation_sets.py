@@ -1,6 +1,7 @@
 """Write the routes on which search settings are chosen, so that the scoring sets stay untouched.
 
-`roads` are winding routes on the held-back training sheets, and `blurred` the same at 2.5 m.
+`roads` are winding routes on the held-back training sheets; `blurred` are the same at 2.5 m, and
+`hidden` the same with a stretch under trees.
 `generated` are generated trails over generated ground and over the unlabelled mountain sheet.
 """
 
@@ -17,6 +18,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import KDTree
 
+from trail_finder_plugin.core.imagery.painting import blend, plant_trees
 from trail_finder_plugin.core.trails.quasi_dijkstra import walk_back
 
 from .training.generated import Rng, add_woods, ground, hidden_parts, paint_trail
@@ -44,6 +46,20 @@ def winding_routes(rng: Rng, roads: np.ndarray, count: int) -> list[shapely.Line
             if route.hausdorff_distance(shapely.LineString(rival)) < 20:
                 routes.append(route)
     return routes
+
+
+def under_trees(rgb: np.ndarray, grid: Affine, route: shapely.LineString) -> np.ndarray:
+    """Hide 50 to 150 m of a route under a wood."""
+    rng = np.random.default_rng(int(route.length))
+    centre = np.array(~grid * route.interpolate(rng.uniform(0.2, 0.8), normalized=True).coords[0])[::-1]
+    top, left = np.clip(centre.astype(int) - 100, 0, len(rgb) - 200)
+    window, radius = np.s_[top : top + 200, left : left + 200], rng.uniform(25, 75)
+    inside = radius - np.linalg.norm(np.mgrid[window].transpose(1, 2, 0) - centre, axis=2)
+    foliage, planted = np.array([0.2, 0.28, 0.19]), rgb.copy()
+    planted[window] = 255 * plant_trees(
+        rng, blend(rgb[window] / 255, foliage, inside / 5), inside > 0, 4, 10, foliage
+    ).clip(0, 1)
+    return planted
 
 
 def write_sheet(path: Path, rgb: np.ndarray, grid: Affine, mask: np.ndarray) -> None:
@@ -76,7 +92,10 @@ def write_real(rng: Rng, data: Path, output: Path) -> None:
         write_sheet(
             output / f"blurred/sheets/{name}.tif", coarse, grid * Affine.scale(len(mask) / size[0]), coarse_mask
         )
-        routes += [(name, route) for route in winding_routes(rng, shapely.from_wkb(geometries[names == name]), 15)]
+        for route in winding_routes(rng, shapely.from_wkb(geometries[names == name]), 15):
+            write_sheet(output / f"hidden/sheets/wood{len(routes)}.tif", under_trees(rgb, grid, route), grid, mask)
+            routes.append((name, route))
+    write_routes(output / "hidden", [(f"wood{index}", route) for index, (_, route) in enumerate(routes)])
     for name in "roads", "blurred":
         write_routes(output / name, routes)
 

@@ -16,8 +16,8 @@ from .textons import NO_DATA
 # For each neighbouring tile, the cells of this tile that face it.
 _FIRST, _LAST, _ALL = slice(0, 1), slice(-1, None), slice(None)
 _SIDES = {(-1, 0): (_FIRST, _ALL), (1, 0): (_LAST, _ALL), (0, -1): (_ALL, _FIRST), (0, 1): (_ALL, _LAST)}
-_BESIDE_M = np.mgrid[-8:9:2, -8:9:2].reshape(2, -1).T
-_SHUNNING = 20
+_BESIDE_M = np.mgrid[-8:9:3, -8:9:3].reshape(2, -1).T
+_SHUNNING = 15
 
 
 class Area:
@@ -66,10 +66,14 @@ class Area:
         ]
         return np.vstack(cells), np.cumsum(self.superpixels.size) - self.superpixels.size
 
+    def beside(self, line: np.ndarray) -> np.ndarray:
+        """Which nodes lie within about 8 m of a line."""
+        nodes = self.nodes_at(resample(line, 4.0)[:, None] + _BESIDE_M)
+        return np.bincount(nodes[nodes >= 0], minlength=len(self.superpixels.size)) > 0
+
     def shun(self, line: np.ndarray) -> None:
         """Make the ground beside a line as heavy as ground with no trail."""
-        near = self.nodes_at(resample(line, 2.0)[:, None] + _BESIDE_M)
-        self.graph.data[np.isin(self.graph.indices, near)] *= _SHUNNING
+        self.graph.data[self.beside(line)[self.graph.indices]] *= _SHUNNING
 
     def frontier(self) -> Iterator[tuple[TileKey, np.ndarray]]:
         """Each adjoining tile that was never looked at, with the nodes that face it; once per side."""

@@ -10,7 +10,7 @@ from scipy.special import expit
 from ..imagery.contrast import normalise
 from ..imagery.tiles import shrink, trim
 from ..models.network import Layer, run_network
-from ..polylines import chainage, headings
+from ..polylines import chainage, headings, resample, turns
 from .centring import centre, smooth
 from .recipe import Recipe
 from .superpixels import Superpixels
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 _LEAST_LOG_ODDS = -7.0
 _FRINGE_PX, _RIM_CELLS, _RIM_LOG_ODDS = 2, 2, -3.5
 _WIDEST_DETOUR = 1.5
+_SHYNESS = 1.35
+_BEND_SPACING_M = 12.0
 
 
 @dataclass(frozen=True)
@@ -34,20 +36,24 @@ class NetworkRecipe(Recipe):
     uncut_cells = 0
 
     beta: float = 20.0
-    samples: int = 12
+    samples: int = 8
     corridor_size: int = 2500
-    clear_trail_weight: float = 0.6
+    clear_trail_weight: float = 0.7
 
-    length_penalties: tuple[float, ...] = (0.0, 0.3, 1.0, 3.0)
-    """Each adds the exact shortest path, with this much extra weight per metre, to the proposals."""
     even_odds: float = 2.5
     """The log likelihood ratio at which a trail is as likely as not."""
     direction_weight: float = 0.3
     """How far the direction factor of eq. 11 is trusted."""
-    length_cost: float = 0.05
-    """The prior's cost of a metre, in edge weights."""
-    excess_cost: float = 0.1
-    bend_cost: float = 0.0
+    hidden_cost: float = 4.0
+    """The most that a metre of imaged ground can cost, since a trail may be there but hidden."""
+    length_cost: float = 0.3
+    """The prior's cost of a metre."""
+    bend_cost: float = 5.0
+    """The prior's cost of the square of each turn, in radians, between vertices 12 m apart."""
+    length_penalties: tuple[float, ...] = (0.0, 1.0)
+    """Each adds the exact shortest path, with this much extra weight per metre, to the proposals."""
+    detours: int = 3
+    """How many times to add the shortest path that shies away from those before it."""
 
     def features(self, layers: tuple[Layer, ...], rgb: np.ndarray, valid: np.ndarray, halo_px: int = 0) -> np.ndarray:
         """The log odds of a centreline, and its direction as a vector at twice the angle."""
@@ -63,31 +69,35 @@ class NetworkRecipe(Recipe):
     def edge_weights(self, textons: Textons, first: Superpixels, second: Superpixels) -> np.ndarray:
         down, across = (second.centroid - first.centroid).astype(np.float32).T
         angles = np.arctan2(down, across)
-        cost = (self._surprise(textons, first.texton, angles) + self._surprise(textons, second.texton, angles)) / 2
+        cost = (self._cost(textons, first.texton, angles) + self._cost(textons, second.texton, angles)) / 2
         return np.tile(np.maximum(np.hypot(down, across), 0.5) * (cost + self.length_cost), (2, 1))
 
     def exact_paths(self, found: "Survey") -> Iterator[np.ndarray]:
         corridor = found.corridor(detour=_WIDEST_DETOUR)
         tails, heads = (found.area.superpixels.centroid[nodes] for nodes in corridor.edges())
         lengths = np.hypot(*(heads - tails).T)
-        for penalty in self.length_penalties:
-            yield corridor.shortest_path(corridor.graph.data + penalty * lengths)
+        paths = [corridor.shortest_path(corridor.graph.data + penalty * lengths) for penalty in self.length_penalties]
+        yield from paths
+        path, weights, heads = paths[0], corridor.graph.data.copy(), corridor.edges()[1]
+        for _ in range(self.detours):
+            weights[found.area.beside(found.area.superpixels.centroid[path])[heads]] *= _SHYNESS
+            yield (path := corridor.shortest_path(weights))
 
     def line_through(self, area: "Area", path: np.ndarray, ends: np.ndarray) -> np.ndarray:
         return smooth(np.vstack([ends[0], area.superpixels.centroid[path[1:-1]], ends[1]]), 2.0)
 
     def log_likelihood(self, area: "Area", line: np.ndarray) -> float:
-        return -float(
-            self._surprise(area.model.textons, area.textons_at(line), headings(line)).mean() * chainage(line)[-1]
-        )
+        return -float(self._cost(area.model.textons, area.textons_at(line), headings(line)).mean() * chainage(line)[-1])
 
     def log_prior(self, line: np.ndarray) -> float:
-        return -self.excess_cost * chainage(line)[-1]
+        bends = turns(resample(line, _BEND_SPACING_M))
+        return -float(self.length_cost * chainage(line)[-1] + self.bend_cost * np.square(bends).sum())
 
     def refine(self, area: "Area", line: np.ndarray) -> np.ndarray:
         return centre(line, lambda at: expit(area.strength_at(at)) * (area.textons_at(at) != NO_DATA))
 
-    def _surprise(self, textons: Textons, labels: np.ndarray, angles: np.ndarray) -> np.ndarray:
-        """Minus the log probability that a trail runs through `labels` at `angles`."""
+    def _cost(self, textons: Textons, labels: np.ndarray, angles: np.ndarray) -> np.ndarray:
+        """The cost of a metre: minus the log probability of a trail through `labels` at `angles`."""
         log_ratio = textons.log_ratio[labels] + self.direction_weight * textons.direction_log_ratio(labels, angles)
-        return np.log1p(np.exp(self.even_odds - log_ratio))
+        surprise = np.log1p(np.exp(self.even_odds - log_ratio))
+        return np.where(labels == NO_DATA, surprise, np.minimum(surprise, self.hidden_cost))
