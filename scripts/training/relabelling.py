@@ -16,7 +16,7 @@ from .sheets import TrainingSheet
 
 
 def predict(layers: Sequence[Layer], sheet: TrainingSheet) -> np.ndarray:
-    """The probability of a trail at each pixel of the sheet, averaged over four turns."""
+    """The probability that the network gives each pixel of the sheet, averaged over four turns."""
     size = sheet.unsure.shape[::-1]
     width, height = (round(side * sheet.pixel_m / BLOCK_PX) * BLOCK_PX for side in size)
     pixels = np.array(Image.fromarray(sheet.pixels).resize((width, height)), np.float32).transpose(2, 0, 1)

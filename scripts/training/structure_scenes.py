@@ -1,6 +1,7 @@
 """Training scenes for structures: suburbs, wild ground, and lone buildings set into wild ground."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -11,8 +12,10 @@ import shapely
 from scipy import ndimage
 
 from trail_finder_plugin.core.imagery.painting import blend, fractal, noise
+from trail_finder_plugin.core.models.network import Layer
 
 from .generated import SURFACES, Rng, add_woods, ground, jitter, log_uniform, paint_trail
+from .relabelling import predict
 from .scenes import Scene, crop, photograph
 from .sheets import TrainingSheet, load_mapped, load_sheet, load_unlabelled
 
@@ -33,6 +36,8 @@ class StructureSheets:
     suburbs: list[TrainingSheet]
     woods: list[TrainingSheet]
     mountains: list[TrainingSheet]
+    villages: list[TrainingSheet] = field(default_factory=list)
+    """With buildings that a first network labelled."""
 
 
 def load_suburbs(data: Path) -> list[TrainingSheet]:
@@ -62,12 +67,26 @@ def load_wild(data: Path) -> tuple[list[TrainingSheet], list[TrainingSheet]]:
     return [sheet for sheet in woods if sheet.pixels[..., 3].mean() > 25], mountains
 
 
+def label_villages(data: Path, layers: Sequence[Layer]) -> list[TrainingSheet]:
+    """Rural and alpine houses look unlike the suburbs', and nobody mapped them: adopt what a first network finds."""
+    rural = [sheet for sheet in load_mapped(data / "trails") if 2000 < len(sheet.trails) < 16_000]
+    alpine = load_unlabelled(data / "trails")
+    for sheet in rural + alpine:
+        probability = predict(layers, sheet)
+        sheet.built = (probability > 0.2) & (probability > 0.7 * ndimage.maximum_filter(probability, 15))
+        sheet.unsure = ndimage.maximum_filter(probability > 0.05, 7)
+    return rural + alpine * (len(rural) // 2)
+
+
 def random_scene(rng: Rng, sheets: StructureSheets, size: int) -> Scene:
     def piece_of(choices: list[TrainingSheet]) -> Scene:
         return crop(rng, choices[rng.integers(len(choices))], size, log_uniform(rng, 0.7, 1.35), on_road=False)
 
     kind = rng.random()
-    if kind < 0.5:
+    if sheets.villages and rng.random() < 0.3:
+        pieces = [piece_of(sheets.villages) for _ in range(2)]
+        scene = max(pieces, key=lambda piece: piece.built.sum())
+    elif kind < 0.5:
         scene = piece_of(sheets.suburbs)
     else:
         if kind < 0.8:
