@@ -91,12 +91,10 @@ class Algorithm(QgsProcessingAlgorithm):
 
     def check_outputs(self, parameters: Values, context: QgsProcessingContext, inputs: Iterable[str | None]) -> None:
         from ..trail_finder_plugin.core.outputs import check_outputs
-        from ..trail_finder_plugin.qgis_support.sinks import output_file
+        from ..trail_finder_plugin.qgis_support.destinations import output_target
 
-        files = (
-            output_file(parameters.get(output.name()), context) for output in self.destinationParameterDefinitions()
-        )
-        check_outputs(files, inputs)
+        outputs = self.destinationParameterDefinitions()
+        check_outputs((output_target(output, parameters.get(output.name()), context) for output in outputs), inputs)
 
     def add_choice(self, name: str, title: str, options: list[str], default: int, help_text: str) -> None:
         self.add(QgsProcessingParameterEnum(name, title, options, False, default), help_text, advanced=True)

@@ -38,7 +38,7 @@ class ImageryAlgorithm(Algorithm):
             QgsProcessingParameterFile(
                 "FOLDER", tr("Folder of imagery"), Qgis.ProcessingFileParameterBehavior.Folder, optional=True
             ),
-            tr("Also use every sheet in this folder and its subfolders."),
+            tr("Also use every sheet in this folder."),
             advanced=True,
         )
 

@@ -18,10 +18,10 @@ from .training.generated import Rng
 from .training.learning import SCENE_PX, Cut, Lesson, site_loss, train
 from .training.scenes import Scene, recolour
 from .training.sheets import CREDIT
-from .training.structure_scenes import HELD_BACK, StructureSheets, load_suburbs, load_wild, random_scene
+from .training.structure_scenes import HELD_BACK, StructureSheets, label_villages, load_suburbs, load_wild, random_scene
 from .training.unet import UNet
 
-STEPS = 22_000
+FIRST_STEPS, FINAL_STEPS = 22_000, 11_000
 FIELD_SCENES = 240
 SITE_PX = 8
 
@@ -32,23 +32,23 @@ def new_network() -> UNet:
     return UNet((*down, (64, 1, 1, 4), (48, 3, 1, None), (13, 1, 1, None)), [-2.0])
 
 
-def site_labels(built: np.ndarray, valid: np.ndarray) -> np.ndarray:
-    built_share, valid_share = (
-        mask.reshape(len(mask) // SITE_PX, SITE_PX, -1, SITE_PX).mean((1, 3)) for mask in (built, valid)
+def site_labels(built: np.ndarray, known: np.ndarray) -> np.ndarray:
+    built_share, known_share = (
+        mask.reshape(len(mask) // SITE_PX, SITE_PX, -1, SITE_PX).mean((1, 3)) for mask in (built & known, known)
     )
-    return np.where(built_share > BUILT_SHARE, 1, -1) * (valid_share == 1)
+    return np.where(built_share > BUILT_SHARE, 1, -1 * (known_share == 1))
 
 
 def example(rng: Rng, scene: Scene) -> tuple[np.ndarray, np.ndarray]:
     cut = Cut.random(rng)
     image = normalise(recolour(rng, cut(scene.image).transpose(2, 0, 1)), cut(scene.valid))
-    return image, site_labels(cut(scene.built), cut(scene.valid)).astype(np.float32)
+    return image, site_labels(cut(scene.built), cut(scene.valid & (scene.built | ~scene.unsure))).astype(np.float32)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds structures/ and trails/")
-    parser.add_argument("--checkpoint", type=Path, default=Path("build/structure-checkpoint.pt"))
+    parser.add_argument("--checkpoints", type=Path, default=Path("build/structure-checkpoints"))
     parser.add_argument("--kind", type=FieldKind, default=FieldKind.DRF, help="logistic, mrf or drf (the default)")
     parser.add_argument("--output", type=Path, default=DEFAULT_STRUCTURE_MODEL)
     arguments = parser.parse_args()
@@ -59,12 +59,10 @@ def main() -> None:
         StructureSheets([it for it in suburbs if (it.name in HELD_BACK) == held], *wild) for held in (False, True)
     )
     network = new_network()
-    train(
-        network,
-        Lesson(lambda rng: random_scene(rng, taught, SCENE_PX), example, site_loss),
-        STEPS,
-        arguments.checkpoint,
-    )
+    lesson = Lesson(lambda rng: random_scene(rng, taught, SCENE_PX), example, site_loss)
+    train(network, lesson, FIRST_STEPS, arguments.checkpoints / "first.pt")
+    taught.villages = label_villages(arguments.data, network.export())
+    train(network, lesson, FINAL_STEPS, arguments.checkpoints / "final.pt")
 
     # The field learns on suburbs that the network never saw, or it would trust the network too much.
     observer, rng, examples = Observer("network", network.export()), np.random.default_rng(0), []

@@ -21,6 +21,7 @@ from trail_finder_plugin.core.workflows.trace import trace_routes
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
+CUSTOM_CRS = "+proj=tmerc +lon_0=-27.1 +lat_0=45 +datum=WGS84"
 GRID = Affine(1, 0, WEST, 0, -1, NORTH)
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="needs the real data in ../shared, which is not public")
 

@@ -7,15 +7,20 @@ from qgis.core import (
     QgsGeometry,
     QgsProcessingException,
     QgsProcessingFeatureSourceDefinition,
+    QgsProcessingModelAlgorithm,
+    QgsProcessingModelChildAlgorithm,
+    QgsProcessingModelChildParameterSource,
+    QgsProcessingModelParameter,
+    QgsProcessingParameterRasterLayer,
     QgsProject,
     QgsRasterLayer,
     QgsVectorLayer,
 )
 from qgis.PyQt.QtCore import QDate
 
-from tests.helpers import CRS, hausdorff, read_vector, trace, write_raster, write_vector
+from tests.helpers import CRS, CUSTOM_CRS, hausdorff, read_vector, trace, write_raster, write_vector
 from trail_finder_plugin.cli.main import main
-from trail_finder_plugin.core.geodesy import to_lonlat
+from trail_finder_plugin.core.geodesy import reproject, to_lonlat
 from trail_finder_plugin.core.settings import Selection
 
 
@@ -31,6 +36,29 @@ def memory_layer(definition, rows):
 
 def lines_of(layer):
     return [np.array([(p.x(), p.y()) for p in feature.geometry().vertices()]) for feature in layer.getFeatures()]
+
+
+def test_a_model_chains_tracing_and_scoring(application, scene):
+    import processing
+
+    fixed, model = QgsProcessingModelChildParameterSource.fromStaticValue, QgsProcessingModelAlgorithm()
+    model.addModelParameter(QgsProcessingParameterRasterLayer("IMAGE"), QgsProcessingModelParameter("IMAGE"))
+    image, traced = (
+        QgsProcessingModelChildParameterSource.fromModelParameter("IMAGE"),
+        QgsProcessingModelChildParameterSource.fromChildOutput("tracetrails", "OUTPUT"),
+    )
+    steps = {
+        "tracetrails": {"INPUT": image, "ENDPOINTS": fixed(scene.points)},
+        "evaluatetrails": {"INPUT": traced, "TRACKS": fixed(scene.track)},
+    }
+    for name, sources in steps.items():
+        child = QgsProcessingModelChildAlgorithm(f"trailfinder:{name}")
+        child.setChildId(name)
+        for parameter, source in sources.items():
+            child.addParameterSources(parameter, [source])
+        model.addChildAlgorithm(child)
+    model.updateDestinationParameters()
+    assert processing.run(model, {"IMAGE": scene.image})["CHILD_RESULTS"]["evaluatetrails"]["MEDIAN"] < 5
 
 
 def test_gives_the_line_that_the_core_gives(run, scene):
@@ -95,6 +123,42 @@ def test_a_geopackage_keeps_its_other_layers(run, scene, tmp_path):
     assert len(lines_of(QgsVectorLayer(written))[0]) > 10
 
 
+def test_the_inputs_file_takes_another_layer_but_keeps_the_input(run, scene, tmp_path):
+    path = write_vector(tmp_path / "project.gpkg", [shapely.LineString(scene.trail)], layer="walks")
+    write_vector(path, shapely.points(scene.ends), layer="ends")
+    inputs = {"INPUT": [scene.image], "ENDPOINTS": f"{path}|layername=ends"}
+    with pytest.raises(QgsProcessingException, match="is also an input"):
+        run("tracetrails", **inputs, OUTPUT=f"ogr:dbname='{path}' table=\"ends\" (geom)")
+    run("tracetrails", **inputs, OUTPUT=f"ogr:dbname='{path}' table=\"traced\" (geom)")
+    assert [len(read_vector(path, name)[0]) for name in ("walks", "ends", "traced")] == [1, 2, 1]
+    assert run("tracetrails", INPUT=[scene.image], ENDPOINTS=path)["TRACED_COUNT"] == 1
+
+
+def test_a_failed_write_leaves_the_old_file(run, scene, tmp_path):
+    (tmp_path / "old.gpx").write_text("earlier")
+    with pytest.raises(QgsProcessingException):
+        run("tracetrails", INPUT=[scene.image], ENDPOINTS=scene.points, OUTPUT=str(tmp_path / "old.gpx"))
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
+
+
+@pytest.mark.parametrize("suffix", ["shp", "geojson", "gpkg"])
+def test_files_load_in_place_with_a_custom_crs_and_nested_attributes(run, scene, tmp_path, suffix):
+    import processing
+
+    rows = [(f"Point({x} {y})", ["a", "é"]) for x, y in reproject(scene.ends, CRS, CUSTOM_CRS)]
+    points = memory_layer("Point?field=tags:string[]", rows)
+    points.setCrs(QgsCoordinateReferenceSystem.fromProj(CUSTOM_CRS))
+    output = str(tmp_path / f"out.{suffix}")
+    processing.runAndLoadResults(
+        "trailfinder:tracetrails", {"INPUT": [scene.image], "ENDPOINTS": points, "OUTPUT": output}
+    )
+    (layer,) = QgsProject.instance().mapLayers().values()
+    assert layer.source().startswith(output)
+    assert next(layer.getFeatures())["tags"] in ('["a", "é"]', ["a", "é"])
+    assert layer.renderer().symbol().color().name() == "#ff2bd6"
+    assert hausdorff(reproject(lines_of(layer)[0], layer.crs().toWkt(), CRS), scene.trail) < 5
+
+
 def test_cancelling_writes_nothing(run, feedback, scene, tmp_path):
     feedback.progressChanged.connect(feedback.cancel)
     assert run("tracetrails", INPUT=[scene.image], ENDPOINTS=scene.points, OUTPUT=str(tmp_path / "out.gpkg")) == {}
@@ -114,6 +178,7 @@ def test_cancelling_writes_nothing(run, feedback, scene, tmp_path):
         ({"MODEL": "junk.tif"}, "not a Trail Finder model"),
         ({"OUTPUT": "junk.tif/out.gpkg"}, "cannot be written"),
         ({"ENDPOINTS": "single.gpkg", "OUTPUT": "single.gpkg"}, "is also an input"),
+        ({"ENDPOINTS": "single.gpkg", "OUTPUT": "single"}, "is also an input"),
     ],
 )
 def test_bad_input_gets_one_message_and_no_output(run, feedback, scene, tmp_path, monkeypatch, changes, message):

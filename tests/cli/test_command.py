@@ -10,9 +10,9 @@ import pytest
 import rasterio
 import shapely
 
-from tests.helpers import CRS, ROOT, hausdorff, read_vector, write_gpx, write_raster, write_vector
+from tests.helpers import CRS, CUSTOM_CRS, ROOT, hausdorff, read_vector, write_gpx, write_raster, write_vector
 from trail_finder_plugin.cli.main import main
-from trail_finder_plugin.core.geodesy import to_lonlat
+from trail_finder_plugin.core.geodesy import reproject, to_lonlat
 
 
 def run(*words):
@@ -32,7 +32,7 @@ def test_trace_then_evaluate(scene, tmp_path, capsys, suffix):
 
 def test_attributes_keep_their_types_and_nulls(scene, tmp_path):
     attributes = {
-        "count": 2**40 + 1,
+        "count": 2**60 + 1,
         "open": True,
         "day": "2024-05-06",
         "seen": "2024-05-06T07:08:09+02:00",
@@ -84,6 +84,26 @@ def test_train_detect_and_evaluate_structures(village, tmp_path, capsys):
     assert "Detection rate" in report.read_text()
 
 
+def test_results_in_a_folder_of_sheets_are_not_imagery(scene, tmp_path):
+    shutil.copy(scene.image, tmp_path)
+    for _ in range(2):
+        assert run("evidence", "--folder", tmp_path, "--recipe", "paper", "--output", tmp_path / "evidence.tif") == 0
+    assert run("trace", "--folder", tmp_path, "--endpoints", scene.points, "--output", tmp_path / "(1).gpkg") == 0
+    assert read_vector(tmp_path / "(1).gpkg")[1]["sheet"] == ["scene"]
+
+
+def test_replacing_a_shapefile_drops_its_index(scene, tmp_path):
+    (tmp_path / "out.qix").write_text("stale")
+    assert run("trace", scene.image, "--endpoints", scene.points, "--output", tmp_path / "out.shp") == 0
+    assert not (tmp_path / "out.qix").exists()
+
+
+def test_geojson_in_a_custom_crs_stays_in_place(scene, tmp_path):
+    points = write_vector(tmp_path / "p.gpkg", shapely.points(reproject(scene.ends, CRS, CUSTOM_CRS)), CUSTOM_CRS)
+    assert run("trace", scene.image, "--endpoints", points, "--output", tmp_path / "out.geojson") == 0
+    assert read_vector(tmp_path / "out.geojson")[0][0].coords[0] == pytest.approx(to_lonlat(scene.ends, CRS)[0])
+
+
 def test_gpx_with_a_one_point_segment(scene, tmp_path):
     track = write_gpx(tmp_path / "walk.gpx", [scene.trail[:1] - 50, scene.trail[:30], scene.trail[29:]])
     assert run("evaluate", scene.track, "--tracks", track, "--output", tmp_path / "out.gpkg") == 0
@@ -124,6 +144,7 @@ def test_several_point_layers_are_not_guessed_between(scene, tmp_path, capsys):
         ({"--output": "folder.gpkg"}, "cannot be written"),
         ({"--output": "junk.gpkg"}, "is not a GeoPackage"),
         ({"--output": "out.txt"}, "must end in"),
+        ({"--endpoints": "ends.shp", "--output": "ends.SHP"}, "is also an input"),
         ({"--failed": "out.gpkg"}, "is also another output"),
         ({"--endpoints": "single.gpkg", "--output": "./single.gpkg"}, "is also an input"),
     ],

@@ -7,12 +7,12 @@ from ..core.outputs import check_outputs
 from ..core.vectors.layers import LINES
 from ..core.workflows.evaluate import evaluate_lines
 from .console import console_progress
-from .vector_files import check_format, file_of, read_layer, write_layer
+from .vector_files import check_format, read_layer, write_layer
 
 
 def run(arguments: Namespace) -> int:
     check_format(arguments.output)
-    check_outputs([arguments.output], map(file_of, [arguments.lines, *arguments.tracks]))
+    check_outputs([arguments.output], [arguments.lines, *arguments.tracks])
     lines = read_layer(arguments.lines, LINES)
     tracks = [read_layer(source, LINES) for source in arguments.tracks]
     with console_progress("Scoring") as progress:

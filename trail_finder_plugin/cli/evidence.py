@@ -18,7 +18,7 @@ def run(arguments: Namespace) -> int:
     for path in polygons:
         check_format(path)
     mosaic = open_mosaic(dict.fromkeys(arguments.images), arguments.folder)
-    check_outputs([*rasters.values(), *polygons], mosaic.paths)
+    check_outputs([*rasters.values(), *polygons], [*mosaic.paths, arguments.model])
     extent = arguments.extent and Extent(tuple(arguments.extent), mosaic.first.crs)
     model = arguments.model or SHIPPED_TRAIL_MODELS[arguments.recipe]
     with console_progress("Mapping") as progress:

@@ -104,7 +104,7 @@ def _demo(parser: ArgumentParser) -> None:
 
 def _imagery(parser: ArgumentParser) -> None:
     parser.add_argument("images", nargs="*", metavar="IMAGE", help="georeferenced sheets of orthoimagery")
-    parser.add_argument("--folder", help="also use every sheet in this folder and its subfolders")
+    parser.add_argument("--folder", help="also use every sheet in this folder")
 
 
 def _extent(parser: ArgumentParser) -> None:

@@ -9,7 +9,7 @@ from ..core.settings import SHIPPED_TRAIL_MODELS, Selection
 from ..core.vectors.layers import POINTS
 from ..core.workflows.trace import trace_routes
 from .console import console_progress
-from .vector_files import check_format, file_of, read_layer, write_layer
+from .vector_files import check_format, read_layer, write_layer
 
 
 def run(arguments: Namespace) -> int:
@@ -17,7 +17,7 @@ def run(arguments: Namespace) -> int:
     for path in outputs:
         check_format(path)
     mosaic = open_mosaic(dict.fromkeys(arguments.images), arguments.folder)
-    check_outputs(outputs, [*mosaic.paths, file_of(arguments.endpoints)])
+    check_outputs(outputs, [*mosaic.paths, arguments.endpoints, arguments.model])
     points = read_layer(arguments.endpoints, POINTS)
     groups, orders = (
         points.column(points.require_field(field)) if field else None

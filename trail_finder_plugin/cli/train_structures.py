@@ -8,14 +8,12 @@ from ..core.settings import FieldKind
 from ..core.vectors.layers import POLYGONS
 from ..core.workflows.train_structures import train_structure_model
 from .console import console_progress
-from .vector_files import file_of, read_layer
+from .vector_files import read_layer
 
 
 def run(arguments: Namespace) -> int:
     mosaic = open_mosaic(dict.fromkeys(arguments.images), arguments.folder)
-    check_outputs(
-        [arguments.output, arguments.report], [*mosaic.paths, file_of(arguments.structures), file_of(arguments.area)]
-    )
+    check_outputs([arguments.output, arguments.report], [*mosaic.paths, arguments.structures, arguments.area])
     structures, area = (
         read_layer(arguments.structures, POLYGONS),
         arguments.area and read_layer(arguments.area, POLYGONS),

@@ -1,5 +1,6 @@
 """Reads and writes the command's vector files through pyogrio."""
 
+import json
 import warnings
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -11,24 +12,25 @@ import pyogrio
 import pyogrio.raw
 import shapely
 from pyogrio.errors import DataLayerError, DataSourceError
+from pyproj import CRS
 
 from ..core.errors import InputError
-from ..core.outputs import staged
+from ..core.geodesy import LONLAT, reproject
+from ..core.outputs import LAYER_MARK, joins_geopackage, layer_name, staged
 from ..core.vectors.layers import (
-    FOLDERED_SUFFIXES,
-    GPX_LAYERS,
+    GEOJSON_SUFFIXES,
     LINES,
     POINTS,
     POLYGONS,
     Feature,
     Layer,
     ResultLayer,
+    choose_layers,
     geometry_from_wkb,
     merge_layers,
 )
 
 DRIVERS = {".gpkg": "GPKG", ".geojson": "GeoJSON", ".json": "GeoJSON", ".shp": "ESRI Shapefile", ".fgb": "FlatGeobuf"}
-_LAYER_MARK = "|layername="
 _TYPE_WORDS = {
     POINTS: ("Point", "Unknown"),
     LINES: ("Line", "Curve", "Unknown"),
@@ -46,39 +48,40 @@ class FileLayer(Layer):
 _NO_SOURCE = FileLayer("", None, [], [], {})
 
 
-def file_of(source: str | None) -> str | None:
-    return source and source.partition(_LAYER_MARK)[0]
-
-
 def read_layer(source: str, dimension: int) -> FileLayer:
     """Read the points, lines or polygons of `path`, or of `path|layername=NAME`."""
-    path, _, name = source.partition(_LAYER_MARK)
+    path, _, name = source.partition(LAYER_MARK)
+    if Path(path).is_dir() and not Path(path).suffix:
+        raise InputError(f"{path} is a folder. Name the files in it.")
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Measured .* geometry types")
             layers = [_read(path, each) for each in ([name] if name else _layer_names(path, dimension))]
-    except (DataSourceError, DataLayerError) as error:
+    except (DataSourceError, DataLayerError, ValueError) as error:
         raise InputError(f"The file {path} cannot be read: {error}") from error
     dtypes = {field: dtype for layer in layers for field, dtype in layer.dtypes.items()}
     return FileLayer(**vars(merge_layers(f"The file {path}", layers)), dtypes=dtypes)
 
 
 def _layer_names(path: str, dimension: int) -> list[str]:
-    suffix, layers = Path(path).suffix.lower(), pyogrio.list_layers(path)
-    if suffix == ".gpx":
-        return list(GPX_LAYERS[dimension])
-    names = [name for name, kind in layers if any(word in str(kind) for word in _TYPE_WORDS[dimension])]
-    if len(names) > 1 and suffix not in FOLDERED_SUFFIXES:
-        raise InputError(
-            f'The file {path} has the layers {", ".join(names)}. Choose one: "{path}{_LAYER_MARK}{names[0]}".'
-        )
-    return names
+    layers = pyogrio.list_layers(path)
+    if all(kind is None for _, kind in layers):
+        raise InputError(f"The file {path} has no geometry. Open it in QGIS, and export it as a GeoPackage.")
+    suitable = [name for name, kind in layers if any(word in str(kind) for word in _TYPE_WORDS[dimension])]
+    return choose_layers(path, suitable, dimension)
 
 
 def _read(path: str, name: str) -> FileLayer:
     meta, _, geometries, columns = pyogrio.raw.read(path, layer=name, force_2d=True, datetime_as_string=True)
     fields, dtypes = meta["fields"].tolist(), meta["dtypes"].tolist()
     values = [_to_python(column, dtype) for column, dtype in zip(columns, dtypes, strict=True)]
+    for field, dtype, column in zip(fields, dtypes, values, strict=True):
+        if dtype == "int64" and None in column and any(abs(value or 0) >= 2**53 for value in column):
+            # Floats cannot hold these, but without the nulls they are read as they are.
+            exact = iter(
+                pyogrio.raw.read(path, layer=name, columns=[field], where=f'"{field}" IS NOT NULL')[3][0].tolist()
+            )
+            column[:] = [None if value is None else next(exact) for value in column]
     features = [
         Feature(geometry_from_wkb(wkb), dict(zip(fields, row, strict=True)))
         for wkb, *row in zip(() if geometries is None else geometries, *values, strict=False)
@@ -91,13 +94,13 @@ def _to_python(column: np.ndarray, dtype: str) -> list[Any]:
         return [text and datetime.fromisoformat(text.replace("Z", "+00:00")) for text in column]
     if column.dtype.kind == "f":  # pyogrio reads nulls as NaN, and whole numbers among nulls as floats
         return [None if np.isnan(value) else value.astype(dtype).item() for value in column]
-    return column.tolist()
+    return [json.dumps(it.tolist(), ensure_ascii=False) if isinstance(it, np.ndarray) else it for it in column.tolist()]
 
 
 def check_format(path: str) -> None:
     if Path(path).suffix.lower() not in DRIVERS:
         raise InputError(f"The output {path} must end in one of {', '.join(DRIVERS)}.")
-    if Path(path).suffix.lower() == ".gpkg" and Path(path).is_file() and Path(path).stat().st_size:
+    if joins_geopackage(Path(path)):
         try:
             pyogrio.list_layers(path)
         except DataSourceError as error:  # pyogrio would delete it, layers and all
@@ -111,10 +114,15 @@ def write_layer(path: Path, result: ResultLayer, source: FileLayer = _NO_SOURCE)
         columns[name] = [source.features[row.source].attributes.get(field) for row in result.rows], source.dtypes[field]
     driver = DRIVERS[path.suffix.lower()]
 
+    geometries, crs = np.array([row.geometry for row in result.rows], object), result.crs
+    if path.suffix.lower() in GEOJSON_SUFFIXES:
+        crs = f"EPSG:{code}" if (code := CRS(crs).to_epsg()) else LONLAT
+        geometries = geometries if code else shapely.transform(geometries, lambda xy: reproject(xy, result.crs, crs))
+
     def write(target: Path) -> None:
         pyogrio.raw.write(
             target,
-            shapely.to_wkb(np.array([row.geometry for row in result.rows], object)),
+            shapely.to_wkb(geometries),
             [_to_array(values, dtype) for values, dtype in columns.values()],
             list(columns),
             field_mask=[np.array([value is None for value in values], bool) for values, _ in columns.values()],
@@ -123,17 +131,19 @@ def write_layer(path: Path, result: ResultLayer, source: FileLayer = _NO_SOURCE)
                 for name, (values, dtype) in columns.items()
                 if dtype == _DATETIME
             },
-            layer=path.stem,
+            layer=layer_name(path),
             driver=driver,
             geometry_type=result.geometry_type,
             promote_to_multi=result.geometry_type.startswith("Multi"),
-            crs=result.crs,
+            crs=crs,
+            # Its index would reorder the features, and refuses those with no geometry.
+            layer_options={"SPATIAL_INDEX": "NO"} if driver == "FlatGeobuf" else None,
         )
 
     try:
         with staged(path) as draft:
             write(draft)
-            if driver == "GPKG" and path.exists():
+            if joins_geopackage(path):
                 # The draft showed that the layer can be written; now it goes in beside the others.
                 draft.unlink()
                 write(path)

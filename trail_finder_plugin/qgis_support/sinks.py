@@ -1,43 +1,32 @@
 """From the core's results to QGIS's feature sinks."""
 
-import re
+import json
 from pathlib import Path
 from typing import Any
 
 from qgis.core import (
     QgsCoordinateReferenceSystem,
-    QgsDataSourceUri,
+    QgsCoordinateTransform,
     QgsFeature,
     QgsFeatureSink,
     QgsField,
     QgsFields,
     QgsGeometry,
-    QgsProcessing,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
-    QgsProcessingOutputLayerDefinition,
-    QgsProperty,
     QgsWkbTypes,
 )
 from qgis.PyQt.QtCore import QMetaType
 
 from ..core.errors import InputError
-from ..core.vectors.layers import ResultLayer
+from ..core.outputs import LAYER_MARK, joins_geopackage, layer_name, staged
+from ..core.vectors.layers import GEOJSON_SUFFIXES, ResultLayer
+from .destinations import geopackage_table, output_target, redirected
 from .sources import SourceLayer
 
 _NO_SOURCE = SourceLayer("", None, [], [], [], {})
 _FIELD_TYPES = {int: QMetaType.Type.LongLong, float: QMetaType.Type.Double, str: QMetaType.Type.QString}
-
-
-def output_file(value: Any, context: QgsProcessingContext) -> str | None:
-    """The file that a destination would replace; None for temporary layers, database tables and appending."""
-    if isinstance(value, QgsProcessingOutputLayerDefinition):
-        value = None if value.useRemapping() else value.sink
-    if isinstance(value, QgsProperty):
-        value = value.valueAsString(context.expressionContext())[0]
-    if not value or value == QgsProcessing.TEMPORARY_OUTPUT or re.match(r"\w\w+:|/vsi", str(value)):
-        return None
-    return str(value)
+_NESTED_TYPES = (QMetaType.Type.QVariantMap, QMetaType.Type.QVariantList, QMetaType.Type.QStringList)
 
 
 def write_sink(
@@ -49,46 +38,58 @@ def write_sink(
     source: SourceLayer = _NO_SOURCE,
 ) -> dict[str, str]:
     """Write a finished layer, and return its entry for the algorithm's results if the user asked for it."""
-    fields = QgsFields()
-    for field, kind in result.fields.items():
-        fields.append(QgsField(field, _FIELD_TYPES[kind]))
-    for field, new_name in result.carried.items():
-        definition = QgsField(source.definitions[field])
-        definition.setName(new_name)
-        fields.append(definition)
-
-    destination = {**parameters, name: _keeping_other_layers(parameters.get(name), context)}
-    crs = QgsCoordinateReferenceSystem.fromWkt(result.crs)
+    value = parameters.get(name)
+    target = output_target(algorithm.parameterDefinition(name), value, context)
+    path, fields = Path(target or ""), _fields(result, source)
     geometry_type = QgsWkbTypes.parseType(result.geometry_type)
-    sink, identifier = algorithm.parameterAsSink(destination, name, context, fields, geometry_type, crs)
-    if sink is None:
-        return {}
-    for row in result.rows:
-        feature, geometry = QgsFeature(fields), QgsGeometry()
-        if row.geometry is not None:
-            geometry.fromWkb(row.geometry.wkb)
-            if QgsWkbTypes.isMultiType(geometry_type):
-                geometry.convertToMultiType()
-        feature.setGeometry(geometry)
-        carried = source.originals[row.source].attributeMap() if result.carried else {}
-        feature.setAttributes([*(row.values[field] for field in result.fields), *map(carried.get, result.carried)])
-        if not sink.addFeature(feature, QgsFeatureSink.Flag.FastInsert):
-            raise InputError(f"The output {identifier} cannot be written: {sink.lastError()}")
-    if not sink.flushBuffer():
-        raise InputError(f"The output {identifier} cannot be written: {sink.lastError()}")
-    return {name: identifier}
+    crs = written_crs = QgsCoordinateReferenceSystem.fromWkt(result.crs)
+    if path.suffix.lower() in GEOJSON_SUFFIXES and not crs.authid().startswith("EPSG:"):
+        written_crs = QgsCoordinateReferenceSystem("EPSG:4326")
+    transform = QgsCoordinateTransform(crs, written_crs, context.transformContext())
+
+    def write(destination: Any) -> dict[str, str]:
+        values = {**parameters, name: destination}
+        sink, identifier = algorithm.parameterAsSink(values, name, context, fields, geometry_type, written_crs)
+        if sink is None:
+            return {}
+        for row in result.rows:
+            feature, geometry = QgsFeature(fields), QgsGeometry()
+            if row.geometry is not None:
+                geometry.fromWkb(row.geometry.wkb)
+                geometry.transform(transform)
+                if QgsWkbTypes.isMultiType(geometry_type):
+                    geometry.convertToMultiType()
+            feature.setGeometry(geometry)
+            attributes = source.originals[row.source].attributeMap() if result.carried else {}
+            carried = [
+                json.dumps(it, ensure_ascii=False) if isinstance(it, list | dict) else it
+                for it in map(attributes.get, result.carried)
+            ]
+            feature.setAttributes([*(row.values[field] for field in result.fields), *carried])
+            if not sink.addFeature(feature, QgsFeatureSink.Flag.FastInsert):
+                break
+        else:
+            if sink.flushBuffer():
+                return {name: identifier}
+        raise InputError(f"The output {target or identifier} cannot be written: {sink.lastError()}")
+
+    if target is None or LAYER_MARK in target:
+        return write(value)
+    if joins_geopackage(path):  # QGIS would erase the whole file
+        return write(redirected(value, geopackage_table(path, layer_name(path))))
+    with staged(path) as draft:
+        write(redirected(value, str(draft), load=False))
+    return {name: algorithm.parameterAsOutputLayer({**parameters, name: redirected(value, target)}, name, context)}
 
 
-def _keeping_other_layers(value: Any, context: QgsProcessingContext) -> Any:
-    """Aim at one table of an existing GeoPackage, as QGIS would erase the whole file."""
-    path = Path(output_file(value, context) or "")
-    if path.suffix.lower() != ".gpkg" or not path.is_file() or not path.stat().st_size:
-        return value
-    table = QgsDataSourceUri()
-    table.setDatabase(str(path))
-    table.setDataSource("", path.stem, "geom")
-    if not isinstance(value, QgsProcessingOutputLayerDefinition):
-        return f"ogr:{table.uri()}"
-    definition = QgsProcessingOutputLayerDefinition(value)
-    definition.sink = QgsProperty.fromValue(f"ogr:{table.uri()}")
-    return definition
+def _fields(result: ResultLayer, source: SourceLayer) -> QgsFields:
+    """Lists and maps become JSON text, which every format can hold."""
+    fields = QgsFields()
+    for name, kind in result.fields.items():
+        fields.append(QgsField(name, _FIELD_TYPES[kind]))
+    for name, new_name in result.carried.items():
+        field = source.definitions[name]
+        field = QgsField(name, _FIELD_TYPES[str]) if field.type() in _NESTED_TYPES else QgsField(field)
+        field.setName(new_name)
+        fields.append(field)
+    return fields

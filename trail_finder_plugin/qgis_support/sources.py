@@ -6,6 +6,7 @@ from typing import Any
 
 from qgis.core import (
     Qgis,
+    QgsDataProvider,
     QgsExpression,
     QgsExpressionContext,
     QgsFeature,
@@ -13,18 +14,19 @@ from qgis.core import (
     QgsFeatureSource,
     QgsField,
     QgsGeometry,
-    QgsMapLayer,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingFeatureSource,
     QgsProviderRegistry,
     QgsVariantUtils,
     QgsVectorLayer,
+    QgsWkbTypes,
 )
 from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QTime
 
 from ..core.errors import InputError
-from ..core.vectors.layers import FOLDERED_SUFFIXES, GPX_LAYERS, Feature, Layer, geometry_from_wkb, merge_layers
+from ..core.outputs import LAYER_MARK
+from ..core.vectors.layers import FOLDERED_SUFFIXES, Feature, Layer, choose_layers, geometry_from_wkb, merge_layers
 from .rasters import crs_text
 
 
@@ -62,39 +64,35 @@ def read_source(
     context: QgsProcessingContext,
     dimension: int,
 ) -> SourceLayer:
-    """Read the points or lines of a feature source parameter."""
+    """Read the points, lines or polygons of a feature source parameter."""
     source = algorithm.parameterAsSource(parameters, name, context)
     if source is None:
         raise InputError(algorithm.invalidSourceError(parameters, name))
     layer = algorithm.parameterAsVectorLayer(parameters, name, context)
-    file = _file_of(layer) if layer is not None else ""
+    uri = {} if layer is None else QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
+    file, table = uri.get("path") or "", uri.get("layerName") or ""
     parts: list[QgsFeatureSource] = [source]
     # QGIS opens only the first layer of a bare path, which in a GPX file is the waypoints.
-    if Path(file).suffix.lower() in FOLDERED_SUFFIXES and (
-        str(parameters[name]) == file or layer.geometryType() != Qgis.GeometryType(dimension)
-    ):
-        parts = _document_layers(file, dimension)
+    if file and not table:
+        wrong_kind = layer.geometryType() not in (Qgis.GeometryType(dimension), Qgis.GeometryType.Unknown)
+        if wrong_kind or (str(parameters[name]) == file and Path(file).suffix.lower() in FOLDERED_SUFFIXES):
+            parts = _suitable_layers(file, dimension)
+        elif file.lower().endswith(".gpkg"):
+            table = layer.dataProvider().subLayers()[0].split(QgsDataProvider.sublayerSeparator())[1]
     layers = [_read(part) for part in parts]
     return SourceLayer(
         **vars(merge_layers(f"The layer {source.sourceName()}", layers)),
         originals=[feature for each in layers for feature in each.originals],
         definitions={name: field for each in layers for name, field in each.definitions.items()},
-        file=file,
+        file=file and file + LAYER_MARK + table,
     )
 
 
-def _file_of(layer: QgsMapLayer) -> str:
-    return QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source()).get("path") or ""
-
-
-def _document_layers(file: str, dimension: int) -> list[QgsVectorLayer]:
-    if file.lower().endswith(".gpx"):
-        names = list(GPX_LAYERS[dimension])
-    else:
-        names = [
-            details.name() for details in QgsProviderRegistry.instance().providerMetadata("ogr").querySublayers(file)
-        ]
-    return [QgsVectorLayer(f"{file}|layername={name}", name, "ogr") for name in names]
+def _suitable_layers(file: str, dimension: int) -> list[QgsVectorLayer]:
+    kinds = (Qgis.GeometryType(dimension), Qgis.GeometryType.Unknown)
+    layers = QgsProviderRegistry.instance().providerMetadata("ogr").querySublayers(file)
+    suitable = [layer.name() for layer in layers if QgsWkbTypes.geometryType(layer.wkbType()) in kinds]
+    return [QgsVectorLayer(file + LAYER_MARK + name, name, "ogr") for name in choose_layers(file, suitable, dimension)]
 
 
 def _read(source: QgsFeatureSource) -> SourceLayer:

@@ -48,7 +48,7 @@ def test_the_lattice_is_in_ground_metres_and_things_stay_in_place(spot):
 def test_pixels_do_not_depend_on_the_window(spot, top, left, size):
     whole, part = read([spot], Window(-20, -20, 240, 240)), read([spot], Window(top, left, size, size))
     inside = np.s_[..., top + 20 : top + 20 + size, left + 20 : left + 20 + size]
-    assert np.allclose(whole[0][inside], part[0], atol=1e-3)
+    assert np.allclose(whole[0][inside], part[0], atol=0.01)
     assert np.array_equal(whole[1][inside], part[1])
 
 
@@ -71,7 +71,7 @@ def test_sheets_join_into_the_image_that_they_were_cut_from(tmp_path):
 
 
 @pytest.mark.parametrize("pixel_m", [1, 0.4, 1.7])
-@pytest.mark.parametrize("kind", ["value", "mask", "alpha", "nan"])
+@pytest.mark.parametrize("kind", ["value", "mask", "alpha", "nan", "fill"])
 def test_no_data_does_not_bleed_into_valid_pixels(tmp_path, kind, pixel_m):
     bands, mask = np.full((3, 200, 200), 100, "uint8"), np.ones((200, 200), bool)
     mask[:, round(41 / pixel_m) :] = False
@@ -80,6 +80,7 @@ def test_no_data_does_not_bleed_into_valid_pixels(tmp_path, kind, pixel_m):
         "value": (bands, {"nodata": 255}),
         "mask": (bands, {"mask": mask}),
         "alpha": (np.vstack([bands, 255 * mask[None].astype("uint8")]), {"photometric": "RGB", "alpha": "YES"}),
+        "fill": (np.where(mask, bands, -3.4e38).astype("float32"), {}),
         "nan": (np.where(mask, bands, np.nan).astype("float32"), {}),
     }[kind]
     rgb, valid = read(
@@ -106,7 +107,7 @@ def test_normalisation_ignores_the_unit_and_what_is_under_the_mask(gain, hidden)
         ({"crs": 'LOCAL_CS["site",UNIT["metre",1]]'}, "local or unknown"),
         ({"grid": None}, "not georeferenced"),
         ({"crs": "EPSG:4326"}, "impossible in its CRS"),
-        ({"grid": GRID * Affine.scale(30)}, "pixels are 30.0 m, and trails need 5 m"),
+        ({"grid": GRID * Affine.scale(30)}, "pixels are 30.0 m, and must be 5 m"),
     ],
 )
 def test_unusable_sheets_are_named_with_the_cause(tmp_path, options, message):

@@ -23,8 +23,8 @@ def covered_boxes(mosaic: Mosaic, pixel_m: float, extent: Extent | None) -> tupl
     outline, crs = mosaic.sheets[0].corners(), mosaic.sheets[0].crs
     if extent is not None:
         west, south, east, north = extent.bounds
-        if not (west < east and south < north):
-            raise InputError("The extent is empty. Give its least x and y, then its greatest.")
+        if not (west < east and south < north and np.isfinite(extent.bounds).all()):
+            raise InputError("The extent is empty or endless. Give its least x and y, then its greatest.")
         wanted = np.array([(west, south), (east, south), (east, north), (west, north)])
         if mosaic.sheets_under(wanted.mean(0, keepdims=True), extent.crs):
             outline, crs = wanted, extent.crs

@@ -1,6 +1,7 @@
 """A list of sheets as one surface, resampled onto a ground lattice."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -9,19 +10,19 @@ from ..errors import InputError
 from ..geodesy import LONLAT, is_true_to_scale, reproject, utm_zone
 from ..settings import SHEET_SUFFIXES
 from .lattice import Lattice, Window
-from .sheet import Sheet, open_sheet
+from .sheet import NotImageryError, Sheet, open_sheet
 
 # Coordinates are reprojected exactly at every 32nd pixel of the lattice, and interpolated between.
 _KNOT_PX = 32
 
 
 class Mosaic:
-    """Where sheets overlap, the finest one shows; among equals, the first by path."""
+    """Where sheets overlap, colour shows before grey, which may be a DEM; then the finest, then the first by path."""
 
     def __init__(self, sheets: Sequence[Sheet]) -> None:
         self.first = sheets[0]
         self.paths = [sheet.path for sheet in sheets]
-        self.sheets = sorted(sheets, key=lambda sheet: (round(sheet.pixel_m().max(), 2), sheet.path))
+        self.sheets = sorted(sheets, key=lambda sheet: (-len(sheet.bands), sheet.pixel_m().max().round(2), sheet.path))
 
     def sheets_under(self, xy: np.ndarray, crs: str) -> list[Sheet]:
         """The sheets whose extent holds any of the points, in the order that the points reach them."""
@@ -70,15 +71,20 @@ class Mosaic:
 
 
 def open_mosaic(images: Mapping[str, str | None], folder: str | None = None) -> Mosaic:
-    """Open `images`, which maps each path to a CRS that overrides its own, and the rasters under `folder`."""
+    """Open `images`, which maps each path to a CRS that overrides its own, and the rasters in `folder`."""
+    sheets = [open_sheet(path, crs) for path, crs in images.items()]
     if folder:
-        found = [str(path) for path in Path(folder).rglob("[!.]*") if path.suffix.lower() in SHEET_SUFFIXES]
-        if not found:
+        if not Path(folder).is_dir():
+            raise InputError(f"The folder {folder} does not exist.")
+        for path in sorted(Path(folder).glob("[!.]*")):
+            if path.suffix.lower() in SHEET_SUFFIXES and str(path) not in images:
+                with suppress(NotImageryError):
+                    sheets.append(open_sheet(str(path)))
+        if not sheets:
             raise InputError(f"The folder {folder} holds no imagery ({', '.join(SHEET_SUFFIXES)}).")
-        images = {path: images.get(path) for path in [*images, *sorted(found)]}
-    if not images:
+    if not sheets:
         raise InputError("No imagery was given. Choose at least one image, or a folder of them.")
-    return Mosaic([open_sheet(path, crs) for path, crs in images.items()])
+    return Mosaic(sheets)
 
 
 def _paste(
@@ -103,26 +109,41 @@ def _paste(
 
 def _resample(sheet: Sheet, source: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Bilinear, after averaging imagery that is at least twice as fine as the lattice."""
-    from scipy.ndimage import map_coordinates  # slow to import, and 1 m sheets do without it
-
     steps = (source[:, 1, 0] - source[:, 0, 0], source[:, 0, 1] - source[:, 0, 0])
     factor = np.clip(np.hypot(*steps) / _KNOT_PX + 0.25, 1, sheet.shape).astype(int)
     down, across = (
         np.maximum(0, 1 - np.abs(pixels[:, None] / _KNOT_PX - np.arange(count)))
         for pixels, count in zip((rows, columns), source.shape[1:], strict=True)
     )
-    at = down @ source @ across.T
-    inside = ((at >= 0) & (at <= np.reshape(sheet.shape, (2, 1, 1)))).all(0)
     last = sheet.shape // factor - 1
     start = np.clip(source.min((1, 2)) // factor - 1, 0, last).astype(int)
     stop = np.clip(source.max((1, 2)) // factor + 1, 0, last).astype(int) + 1
     pixels, usable = sheet.read(start, stop - start, factor)
-    at = at / factor[:, None, None] - (start + 0.5)[:, None, None]
-
-    def sample(plane: np.ndarray) -> np.ndarray:
-        return map_coordinates(plane, at, np.float32, order=1, mode="nearest")
-
+    if not usable.all():
+        pixels = np.vstack([pixels * usable, usable[None]], dtype=np.float32)
+    offset = (start * factor)[:, None, None]
+    at = down @ (source - offset) @ across.T
+    inside = np.logical_and.reduce((at >= -offset) & (at <= np.reshape(sheet.shape, (2, 1, 1)) - offset))
+    sampled = _bilinear(pixels, at.astype(np.float32) / factor[:, None, None].astype(np.float32))
     if usable.all():
-        return np.stack([sample(band) for band in pixels]), inside
-    share = sample(usable.view(np.uint8))
-    return np.stack([sample(band * usable) for band in pixels]) / np.maximum(share, 0.5), inside & (share >= 0.5)
+        return sampled, inside
+    return sampled[:-1] / np.maximum(sampled[-1], 0.5), inside & (sampled[-1] >= 0.5)
+
+
+def _bilinear(planes: np.ndarray, at: np.ndarray) -> np.ndarray:
+    """Sample (n, rows, columns) planes at (2, ...) rows and columns, with pixel centres at the halves.
+
+    The planes share their weights, which makes this several times faster than scipy's map_coordinates.
+    """
+    width = planes.shape[2] + 1
+    flat = np.pad(planes, ((0, 0), (0, 1), (0, 1))).reshape(len(planes), -1)
+    rows, columns = (np.clip(axis - 0.5, 0, side - 1) for axis, side in zip(at, planes.shape[1:], strict=True))
+    top, left = np.floor(rows), np.floor(columns)
+    index, down, across = top.astype(np.intp) * width + left.astype(np.intp), rows - top, columns - left
+    sampled = np.empty((len(planes), *index.shape), np.float32)
+    for plane, result in zip(flat, sampled, strict=True):
+        a, b, c, d = (plane[step:].take(index) for step in (0, 1, width, width + 1))
+        a += (b - a) * across
+        c += (d - c) * across
+        result[:] = a + (c - a) * down
+    return sampled

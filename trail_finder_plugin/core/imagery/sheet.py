@@ -14,7 +14,15 @@ from ..errors import DamagedImageError, InputError
 from ..geodesy import ground_axes_m, require_crs, to_lonlat
 from ..settings import MAX_PIXEL_M
 
+RESULT_TAG = "TRAIL_FINDER_RESULT"
+"""Marks the rasters that we write, so that they are not taken for imagery."""
+# NaN, and the extreme floats that fill the blanks of many rasters, fail to be under this.
+_FILL_VALUES = 1e15
 _RGB = (ColorInterp.red, ColorInterp.green, ColorInterp.blue)
+
+
+class NotImageryError(InputError):
+    """The raster is one of our own results."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +84,7 @@ class Sheet:
             colours = self.palette[:, pixels[0]]
             return colours[:3], valid & (colours[3] > 0)
         if pixels.dtype.kind == "f":
-            valid &= np.isfinite(pixels).all(0)
+            valid &= (np.abs(pixels) < _FILL_VALUES).all(0)
         return (pixels if valid.all() else np.where(valid, pixels, 0)).astype(np.float32), valid
 
 
@@ -87,6 +95,8 @@ def open_sheet(path: str, crs: str | None = None) -> Sheet:
             warnings.simplefilter("ignore", NotGeoreferencedWarning)
             with rasterio.open(path) as source:
                 grid, kinds = source.transform, source.colorinterp
+                if RESULT_TAG in source.tags():
+                    raise NotImageryError(f"The image {path} is a result of Trail Finder, not imagery.")
                 if not kinds:
                     raise InputError(f"The image {path} has no bands of its own. Give one of its subdatasets.")
                 crs = require_crs(crs or (source.crs and source.crs.to_wkt(version="WKT2_2019")), f"The image {path}")
@@ -102,8 +112,7 @@ def open_sheet(path: str, crs: str | None = None) -> Sheet:
         raise InputError(f"The image {path} has coordinates that are impossible in its CRS. Assign the right CRS.")
     if pixel_m > MAX_PIXEL_M * 1.01:
         raise InputError(
-            f"The image {path} is too coarse: its pixels are {pixel_m:.1f} m, "
-            f"and trails need {MAX_PIXEL_M:g} m or finer."
+            f"The image {path} is too coarse: its pixels are {pixel_m:.1f} m, and must be {MAX_PIXEL_M:g} m or finer."
         )
     return sheet
 

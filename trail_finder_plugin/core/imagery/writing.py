@@ -15,11 +15,10 @@ from rasterio.transform import Affine
 from ..errors import InputError
 from ..outputs import staged
 from .lattice import Lattice, Window
+from .sheet import RESULT_TAG
 
 _CACHE_BYTES = 128 * 2**20
 _GEOTIFF = {"tiled": True, "compress": "deflate", "zlevel": 1, "sparse_ok": True, "bigtiff": "if_safer"}
-# What GDAL and QGIS remember about a file, which would describe the one that is replaced.
-_STALE_SIDECARS = (".aux.xml", ".ovr")
 
 
 @dataclass(frozen=True)
@@ -57,12 +56,11 @@ def lattice_raster(
         rasterio.Env(GDAL_CACHEMAX=_CACHE_BYTES),
         rasterio.open(draft, "w", "GTiff", *profile, **_GEOTIFF) as raster,
     ):
+        raster.update_tags(**{RESULT_TAG: "yes"})
         raster.descriptions = form.bands
         if form.palette:
             raster.write_colormap(1, form.palette)
         yield write
-    for suffix in _STALE_SIDECARS:
-        path.with_name(path.name + suffix).unlink(missing_ok=True)
 
 
 def outlines(ids: np.ndarray, shown: np.ndarray, lattice: Lattice, corner: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

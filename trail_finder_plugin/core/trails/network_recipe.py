@@ -20,9 +20,10 @@ if TYPE_CHECKING:
     from .area import Area
     from .survey import Survey
 
-_LEAST_LOG_ODDS = -7.0
-_FRINGE_PX, _RIM_CELLS, _RIM_LOG_ODDS = 2, 2, -3.5
-_WIDEST_DETOUR = 1.5
+# Below this all ground costs the same, and telling it apart would only multiply the superpixels.
+_LEAST_LOG_ODDS = -3.8
+_FRINGE_PX, _RIM_CELLS = 2, 2
+_WIDEST_DETOUR, _MOST_NODES = 1.5, 30_000
 _SHYNESS = 1.35
 _BEND_SPACING_M = 12.0
 
@@ -60,10 +61,10 @@ class NetworkRecipe(Recipe):
         outputs, _ = run_network(layers, normalise(rgb, shrink(valid, _FRINGE_PX)), halo_px)
         # The edge of the imagery is a line too, but no trail.
         rim = ~trim(shrink(valid[::2, ::2], _RIM_CELLS), halo_px // 2)
-        outputs[rim] = np.minimum(outputs[rim], (_RIM_LOG_ODDS, 0, 0)) * (1, 0, 0)
         log_odds = np.maximum(outputs[..., 0], _LEAST_LOG_ODDS)
+        log_odds[rim] = _LEAST_LOG_ODDS
         # Off the trail the direction is noise, which would shatter the superpixels.
-        certainty = 4 * expit(log_odds + 2)
+        certainty = 4 * (expit(log_odds + 2) - expit(np.float32(_LEAST_LOG_ODDS + 2)))
         return np.stack([log_odds, outputs[..., 1] * certainty, outputs[..., 2] * certainty], -1)
 
     def edge_weights(self, textons: Textons, first: Superpixels, second: Superpixels) -> np.ndarray:
@@ -73,14 +74,14 @@ class NetworkRecipe(Recipe):
         return np.tile(np.maximum(np.hypot(down, across), 0.5) * (cost + self.length_cost), (2, 1))
 
     def exact_paths(self, found: "Survey") -> Iterator[np.ndarray]:
-        corridor = found.corridor(detour=_WIDEST_DETOUR)
-        tails, heads = (found.area.superpixels.centroid[nodes] for nodes in corridor.edges())
-        lengths = np.hypot(*(heads - tails).T)
+        corridor = found.corridor(_WIDEST_DETOUR, _MOST_NODES)
+        centroids, (tails, heads) = found.area.superpixels.centroid, corridor.edges()
+        lengths = np.linalg.norm(centroids.take(heads, 0) - centroids.take(tails, 0), axis=1)
         paths = [corridor.shortest_path(corridor.graph.data + penalty * lengths) for penalty in self.length_penalties]
         yield from paths
-        path, weights, heads = paths[0], corridor.graph.data.copy(), corridor.edges()[1]
+        path, weights = paths[0], corridor.graph.data.copy()
         for _ in range(self.detours):
-            weights[found.area.beside(found.area.superpixels.centroid[path])[heads]] *= _SHYNESS
+            weights[found.area.beside(centroids[path])[heads]] *= _SHYNESS
             yield (path := corridor.shortest_path(weights))
 
     def line_through(self, area: "Area", path: np.ndarray, ends: np.ndarray) -> np.ndarray:

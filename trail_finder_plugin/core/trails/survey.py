@@ -15,7 +15,7 @@ from .corridor import Corridor
 from .evidence import Evidence, Tile
 
 _FIRST_MARGIN_M = 100.0
-_MARGIN_RANGE_M = (1000.0, 2000.0)
+_MARGIN_RANGE_M = (1000.0, 1500.0)
 _MAX_ROUNDS = 6
 
 

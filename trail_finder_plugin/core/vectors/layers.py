@@ -3,19 +3,24 @@
 import struct
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import shapely
 
 from ..errors import InputError
+from ..outputs import LAYER_MARK
 
 POINTS, LINES, POLYGONS = 0, 1, 2
 """Kinds of geometry, by their dimension."""
 
-GPX_LAYERS = {POINTS: ("waypoints",), LINES: ("tracks", "routes"), POLYGONS: ()}
+_GPX_LAYERS = {POINTS: ("waypoints",), LINES: ("tracks", "routes"), POLYGONS: ()}
 FOLDERED_SUFFIXES = (".gpx", ".kml", ".kmz")
 """Formats whose layers are only the folders of one document, and are read together."""
+
+GEOJSON_SUFFIXES = (".geojson", ".json")
+"""GeoJSON can name only an EPSG code, so a layer in any other CRS is written in longitude and latitude."""
 
 _WKB_MULTILINE = 5
 
@@ -106,6 +111,18 @@ def geometry_from_wkb(wkb: bytes | None) -> shapely.Geometry | None:
         segments.append(np.frombuffer(wkb, f"{order}f8", 2 * count, start + 9).reshape(-1, 2).astype(float))
         start += 9 + 16 * count
     return shapely.MultiLineString([segment for segment in segments if len(segment) > 1])
+
+
+def choose_layers(path: str, suitable: list[str], dimension: int) -> list[str]:
+    """Which layers of a file to read, given those whose geometry could be of the right kind."""
+    suffix = Path(path).suffix.lower()
+    if suffix == ".gpx":
+        return list(_GPX_LAYERS[dimension])
+    if len(suitable) > 1 and suffix not in FOLDERED_SUFFIXES:
+        raise InputError(
+            f'The file {path} has the layers {", ".join(suitable)}. Choose one: "{path}{LAYER_MARK}{suitable[0]}".'
+        )
+    return suitable
 
 
 def merge_layers(name: str, layers: Sequence[Layer]) -> Layer:

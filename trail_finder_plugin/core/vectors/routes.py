@@ -54,6 +54,8 @@ def build_routes(
 ) -> list[Route]:
     """`groups` and `orders` hold a value for each feature. Without them there is one route, in the layer's order."""
     places = [np.vstack([np.empty((0, 2)), *feature.parts(POINTS)]) for feature in points.features]
+    if 0 < (empty := sum(len(place) == 0 for place in places)) < len(places):
+        progress.warn(f"{points.name} has {empty} feature(s) with no point, which are left out.")
     if (count := sum(map(len, places))) < 2:
         raise InputError(
             f"{points.name} has {'only one point' if count else 'no points'}. A route needs a start and an end."
@@ -63,8 +65,6 @@ def build_routes(
     lonlat = to_lonlat(xy, crs)
     if np.isnan(lonlat).all():
         raise InputError(f"{points.name} has coordinates that are impossible in its CRS. Assign the right CRS.")
-    if empty := sum(len(place) == 0 for place in places):
-        progress.warn(f"{points.name} has {empty} feature(s) with no point, which are left out.")
     ranks = _sort_keys(orders) if orders else range(len(places))
 
     def group_by(values: Sequence[Any]) -> list[Route]:
