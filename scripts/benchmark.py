@@ -1,6 +1,6 @@
 """Measure accuracy and speed beside the peers, and print the tables of docs/benchmarks.md.
 
-SHARED holds data/trails and bench/, the independent scorer and peers. Run it on an idle machine, with
+SHARED holds data/ and bench/, the independent scorer and peers. Run it on an idle machine, with
 the `trail-finder` command on the PATH.
 """
 
@@ -10,7 +10,8 @@ import shlex
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
 from itertools import chain
 from pathlib import Path
 
@@ -101,6 +102,19 @@ def speed_row(recipe: str, bench: Path, work: Path) -> str:
     return "| {} | {seconds} | {peer_seconds} | {ratio} | {peak_mb} |".format(recipe, **figures)
 
 
+def structure_rows(shared: Path, work: Path) -> Iterator[str]:
+    """Ours is timed as a whole process; the peer prints its own seconds, from reading to result."""
+    bench, dev = shared / "bench", shared / "data/structures/dev"
+    started = time.perf_counter()
+    output_of("trail-finder", "structures", "--folder", dev / "sheets", "--output", work / "ours.gpkg")
+    seconds = {"ours": time.perf_counter() - started}
+    seconds["peer"] = float(output_of(sys.executable, bench / "peers.py", "sites", dev, work / "peer.gpkg"))
+    for name, spent in seconds.items():
+        score = json.loads(output_of(sys.executable, bench / "score.py", "structures", dev, work / f"{name}.gpkg"))
+        figures = "{recall} | {precision} | {f1} | {strays}".format(**score)
+        yield f"| {name} | {figures} | {spent:.1f} | {spent / seconds['peer']:.2f} |"
+
+
 def print_header(*titles: str) -> None:
     print(f"\n| {' | '.join(titles)} |\n{'|---' * len(titles)}|")
 
@@ -112,6 +126,7 @@ def main() -> None:
     parser.add_argument("--accuracy", nargs="*", choices=methods, default=methods, help="the rows to measure")
     parser.add_argument("--speed", nargs="*", choices=SHIPPED_TRAIL_MODELS, default=list(SHIPPED_TRAIL_MODELS))
     parser.add_argument("--sets", nargs="+", type=Path, help="other folders of routes, such as the validation sets")
+    parser.add_argument("--structures", action=argparse.BooleanOptionalAction, default=True)
     arguments = parser.parse_args()
     bench, folders = (
         arguments.shared / "bench",
@@ -132,6 +147,9 @@ def main() -> None:
         print_header("Recipe", "Seconds", "Ridge peer, seconds", "Ratio", "Peak MB")
         for recipe in arguments.speed:
             print(speed_row(recipe, bench, Path(work)), flush=True)
+        if arguments.structures:
+            print_header("Structures", "Recall", "Precision", "F1", "Strays", "Seconds", "Ratio")
+            print(*structure_rows(arguments.shared, Path(work)), sep="\n")
 
 
 if __name__ == "__main__":

@@ -84,6 +84,12 @@ def test_train_detect_and_evaluate_structures(village, tmp_path, capsys):
     assert "Detection rate" in report.read_text()
 
 
+def test_structures_with_the_shipped_model(village, tmp_path):
+    assert run("structures", village.image, "--output", tmp_path / "a.gpkg", "--probability", tmp_path / "p.tif") == 0
+    assert len(read_vector(tmp_path / "a.gpkg")[0]) == pytest.approx(len(village.buildings), rel=0.15)
+    assert (tmp_path / "p.tif").exists()
+
+
 def test_results_in_a_folder_of_sheets_are_not_imagery(scene, tmp_path):
     shutil.copy(scene.image, tmp_path)
     for _ in range(2):

@@ -68,7 +68,7 @@ def _structures(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--output", required=True, metavar="FILE", help="the polygons: .gpkg, .geojson, .shp or .fgb")
     add("--probability", metavar="TIF", help="the probability of a structure at each site")
-    add("--model", metavar="FILE", default=settings.DEFAULT_STRUCTURE_MODEL, help="instead of the shipped model")
+    add("--model", metavar="FILE", default=str(settings.DEFAULT_STRUCTURE_MODEL), help="instead of the shipped model")
     add("--threshold", type=float, metavar="P", help="detect above this probability (default: the model's own)")
     _choice(parser, "--inference", settings.DEFAULT_INFERENCE, "how the probabilities are found")
 

@@ -46,7 +46,7 @@ def test_polygons_are_whole_dissolved_sites_that_agree_with_the_raster(village, 
     with rasterio.open(tmp_path / "p.tif") as raster:
         probabilities, (x, y) = raster.read(1), raster.transform * (np.indices(raster.shape)[::-1] + 0.5)
     ids, _ = ndimage.label(probabilities > 0.5)
-    assert shapely.area(polygons).sum() == 64 * np.isin(ids, ids[probabilities > 7 / 8]).sum()
+    assert shapely.area(polygons).sum() == 64 * np.isin(ids, ids[probabilities > 4 / 5]).sum()
     for row in result.rows:
         inside = probabilities[shapely.contains_xy(row.geometry, x, y)]
         assert row.values == pytest.approx({"confidence": inside.mean(), "area_m2": 64 * len(inside)}, abs=1e-3)
@@ -64,7 +64,10 @@ def test_moving_the_tile_borders_leaves_no_seam(village, tmp_path):
 
 def test_other_imagery_and_an_extent(village, tmp_path):
     assert score(detect(write_warped(tmp_path / "a.tif", village.bands, LONLAT, 1.5)), village.buildings).f1 > 0.9
-    assert score(detect(write_raster(tmp_path / "b.tif", village.bands[1:2])), village.buildings).f1 > 0.8
+    assert (
+        score(detect(write_raster(tmp_path / "b.tif", village.bands.mean(0, keepdims=True))), village.buildings).f1
+        > 0.8
+    )
     part = box(104, 160, 320, 400)
     inside = shapely.union_all(shapes(detect(village.image, extent=Extent(part.bounds, CRS))))
     assert inside.area > 0

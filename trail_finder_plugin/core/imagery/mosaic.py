@@ -76,11 +76,13 @@ def open_mosaic(images: Mapping[str, str | None], folder: str | None = None) -> 
     if folder:
         if not Path(folder).is_dir():
             raise InputError(f"The folder {folder} does not exist.")
+        found = []
         for path in sorted(Path(folder).glob("[!.]*")):
-            if path.suffix.lower() in SHEET_SUFFIXES and str(path) not in images:
+            if path.suffix.lower() in SHEET_SUFFIXES:
                 with suppress(NotImageryError):
-                    sheets.append(open_sheet(str(path)))
-        if not sheets:
+                    found.append(open_sheet(str(path), images.get(str(path))))
+        sheets += [sheet for sheet in found if sheet.path not in images]
+        if not found:
             raise InputError(f"The folder {folder} holds no imagery ({', '.join(SHEET_SUFFIXES)}).")
     if not sheets:
         raise InputError("No imagery was given. Choose at least one image, or a folder of them.")

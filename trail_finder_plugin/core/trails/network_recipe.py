@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 # Below this all ground costs the same, and telling it apart would only multiply the superpixels.
 _LEAST_LOG_ODDS = -3.8
 _FRINGE_PX, _RIM_CELLS = 2, 2
-_WIDEST_DETOUR, _MOST_NODES = 1.5, 30_000
+_WIDEST_DETOUR, _MOST_NODES = 4.0, 30_000
 _SHYNESS = 1.35
 _BEND_SPACING_M = 12.0
 
@@ -51,8 +51,10 @@ class NetworkRecipe(Recipe):
     """The prior's cost of a metre."""
     bend_cost: float = 5.0
     """The prior's cost of the square of each turn, in radians, between vertices 12 m apart."""
-    length_penalties: tuple[float, ...] = (0.0, 1.0)
-    """Each adds the exact shortest path, with this much extra weight per metre, to the proposals."""
+    neutrality: float = 0.3
+    """Costs are divided by the length to this power (it is 1 in eq. 12), so that a clear way round can beat a gap."""
+    other_length_costs: tuple[float, ...] = (0.04, 1.3)
+    """Each adds the exact shortest path under that cost of a metre to the proposals."""
     detours: int = 3
     """How many times to add the shortest path that shies away from those before it."""
 
@@ -77,9 +79,10 @@ class NetworkRecipe(Recipe):
         corridor = found.corridor(_WIDEST_DETOUR, _MOST_NODES)
         centroids, (tails, heads) = found.area.superpixels.centroid, corridor.edges()
         lengths = np.linalg.norm(centroids.take(heads, 0) - centroids.take(tails, 0), axis=1)
-        paths = [corridor.shortest_path(corridor.graph.data + penalty * lengths) for penalty in self.length_penalties]
-        yield from paths
-        path, weights = paths[0], corridor.graph.data.copy()
+        yield (path := corridor.shortest_path())
+        for cost in self.other_length_costs:
+            yield corridor.shortest_path(corridor.graph.data + (cost - self.length_cost) * lengths)
+        weights = corridor.graph.data.copy()
         for _ in range(self.detours):
             weights[found.area.beside(centroids[path])[heads]] *= _SHYNESS
             yield (path := corridor.shortest_path(weights))
@@ -88,11 +91,12 @@ class NetworkRecipe(Recipe):
         return smooth(np.vstack([ends[0], area.superpixels.centroid[path[1:-1]], ends[1]]), 2.0)
 
     def log_likelihood(self, area: "Area", line: np.ndarray) -> float:
-        return -float(self._cost(area.model.textons, area.textons_at(line), headings(line)).mean() * chainage(line)[-1])
+        costs = self._cost(area.model.textons, area.textons_at(line), headings(line))
+        return -float(costs.mean() * chainage(line)[-1] ** (1 - self.neutrality))
 
     def log_prior(self, line: np.ndarray) -> float:
-        bends = turns(resample(line, _BEND_SPACING_M))
-        return -float(self.length_cost * chainage(line)[-1] + self.bend_cost * np.square(bends).sum())
+        length, bends = chainage(line)[-1], turns(resample(line, _BEND_SPACING_M))
+        return -float((self.length_cost * length + self.bend_cost * np.square(bends).sum()) / length**self.neutrality)
 
     def refine(self, area: "Area", line: np.ndarray) -> np.ndarray:
         return centre(line, lambda at: expit(area.strength_at(at)) * (area.textons_at(at) != NO_DATA))

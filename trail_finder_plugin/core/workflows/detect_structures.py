@@ -25,7 +25,7 @@ FIELDS: dict[str, type] = {"confidence": float, "area_m2": float}
 _PROBABILITY = RasterFormat("float32", ("probability of a structure",), np.nan)
 # A patch is kept if one of its sites has this many times the odds of the threshold. Lone doubtful sites are
 # mostly cars and rocks, while the doubtful sites around a sure one are mostly its own eaves.
-_PEAK_ODDS = 7.0
+_PEAK_ODDS = 4.0
 # Pieces are joined in whole numbers of sites, where neighbours from different tiles meet exactly.
 _WHOLE_SITES = Lattice("", 1.0)
 
