@@ -11,7 +11,7 @@ import rasterio.features
 import shapely
 from scipy import ndimage
 
-from trail_finder_plugin.core.imagery.painting import blend, fractal, noise
+from trail_finder_plugin.core.imagery.painting import blend, fractal, noise, plant_trees
 from trail_finder_plugin.core.models.network import Layer
 
 from .generated import SURFACES, Rng, add_woods, ground, jitter, log_uniform, paint_trail
@@ -75,6 +75,13 @@ def label_villages(data: Path, layers: Sequence[Layer]) -> list[TrainingSheet]:
         probability = predict(layers, sheet)
         sheet.built = (probability > 0.2) & (probability > 0.7 * ndimage.maximum_filter(probability, 15))
         sheet.unsure = ndimage.maximum_filter(probability > 0.05, 7)
+    for sheet in alpine:  # the first network takes lone trees in meadows for huts, and must not be confirmed in that
+        red, green, blue = np.moveaxis(sheet.pixels[..., :3].astype(int), 2, 0)
+        roof_like = (
+            ndimage.uniform_filter(((green < np.maximum(red, blue) + 6) & (green > 70)).astype(np.float32), 7) > 0.4
+        )
+        sheet.built &= roof_like
+        sheet.unsure &= ndimage.maximum_filter(roof_like, 9)
     return rural + alpine * (len(rural) // 2)
 
 
@@ -97,6 +104,9 @@ def random_scene(rng: Rng, sheets: StructureSheets, size: int) -> Scene:
                 scene.image = add_woods(rng, scene.image, scene.distance)
         if rng.random() < (0.25 if kind < 0.8 else 0.6):
             scene.image = add_rocks(rng, scene.image)
+        if rng.random() < 0.25:
+            radius, foliage = rng.uniform(3, 7), np.array([0.22, 0.33, 0.2]) * rng.uniform(0.7, 1.3)
+            scene.image = plant_trees(rng, scene.image, np.array(0.015), radius, radius * rng.uniform(2, 4), foliage)
         if rng.random() < 0.3:
             scene.image = paint_trail(rng, scene.image, 1)[0]
         if rng.random() < 0.45:

@@ -37,7 +37,7 @@ def box(top, left, bottom, right):
 
 @pytest.mark.parametrize("inference", Inference)
 def test_polygons_are_whole_dissolved_sites_that_agree_with_the_raster(village, tmp_path, inference):
-    result = detect(village.image, probability_path=str(tmp_path / "p.tif"), threshold=0.5, inference=inference)
+    result = detect(village.image, probability_path=str(tmp_path / "p.tif"), threshold=1 / 3, inference=inference)
     polygons = shapes(result)
     assert score(result, village.buildings).f1 > 0.9
     assert shapely.is_valid(polygons).all()
@@ -45,8 +45,8 @@ def test_polygons_are_whole_dissolved_sites_that_agree_with_the_raster(village, 
     assert not (shapely.get_coordinates(polygons) % 8).any()
     with rasterio.open(tmp_path / "p.tif") as raster:
         probabilities, (x, y) = raster.read(1), raster.transform * (np.indices(raster.shape)[::-1] + 0.5)
-    ids, _ = ndimage.label(probabilities > 0.5)
-    assert shapely.area(polygons).sum() == 64 * np.isin(ids, ids[probabilities > 4 / 5]).sum()
+    ids, _ = ndimage.label(probabilities > 1 / 3)
+    assert shapely.area(polygons).sum() == 64 * np.isin(ids, ids[probabilities > 2 / 3]).sum()
     for row in result.rows:
         inside = probabilities[shapely.contains_xy(row.geometry, x, y)]
         assert row.values == pytest.approx({"confidence": inside.mean(), "area_m2": 64 * len(inside)}, abs=1e-3)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import coo_array
 
 from ..imagery.tiles import TILE_PX, TileKey
 from ..polylines import resample
@@ -35,7 +35,9 @@ class Area:
         seam_weights = model.recipe.edge_weights(model.textons, self.superpixels[seams[0]], self.superpixels[seams[1]])
         pairs = np.hstack([seams, *(tile.pairs + self._offsets[key] for key, tile in self._tiles.items())])
         weights = np.hstack([seam_weights, *(tile.weights for tile in self._tiles.values())], dtype=float)
-        self.graph = csr_array((weights.ravel(), (pairs.ravel(), pairs[::-1].ravel())), (sum(counts),) * 2)
+        edges = coo_array((weights.ravel(), (pairs.ravel(), pairs[::-1].ravel())), (sum(counts),) * 2)
+        edges.has_canonical_format = True  # no edge is repeated, so scipy need not sort them to find out
+        self.graph = edges.tocsr()
 
     def nodes_at(self, positions: np.ndarray) -> np.ndarray:
         """The node at each position, or -1 off the area."""
