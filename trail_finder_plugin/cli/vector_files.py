@@ -1,6 +1,7 @@
 """Reads and writes the command's vector files through pyogrio."""
 
 import json
+import re
 import warnings
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -91,10 +92,15 @@ def _read(path: str, name: str) -> FileLayer:
 
 def _to_python(column: np.ndarray, dtype: str) -> list[Any]:
     if dtype == _DATETIME:
-        return [text and datetime.fromisoformat(text.replace("Z", "+00:00")) for text in column]
+        return [text and _parse_time(text) for text in column]
     if column.dtype.kind == "f":  # pyogrio reads nulls as NaN, and whole numbers among nulls as floats
         return [None if np.isnan(value) else value.astype(dtype).item() for value in column]
     return [json.dumps(it.tolist(), ensure_ascii=False) if isinstance(it, np.ndarray) else it for it in column.tolist()]
+
+
+def _parse_time(text: str) -> datetime:
+    """Depending on its version, pyogrio gives ISO 8601 or GDAL's own "2024/05/06 07:08:09+02"."""
+    return datetime.fromisoformat(re.sub(r"([+-]\d\d)$", r"\1:00", text.replace("/", "-").replace("Z", "+00")))
 
 
 def check_format(path: str) -> None:
