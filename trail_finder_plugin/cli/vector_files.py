@@ -93,6 +93,8 @@ def _read(path: str, name: str) -> FileLayer:
 def _to_python(column: np.ndarray, dtype: str) -> list[Any]:
     if dtype == _DATETIME:
         return [text and _parse_time(text) for text in column]
+    if dtype.startswith("datetime64") and column.dtype == object:  # dates, from an older pyogrio
+        return [text and _parse_time(text).date() for text in column]
     if column.dtype.kind == "f":  # pyogrio reads nulls as NaN, and whole numbers among nulls as floats
         return [None if np.isnan(value) else value.astype(dtype).item() for value in column]
     return [json.dumps(it.tolist(), ensure_ascii=False) if isinstance(it, np.ndarray) else it for it in column.tolist()]
@@ -100,7 +102,7 @@ def _to_python(column: np.ndarray, dtype: str) -> list[Any]:
 
 def _parse_time(text: str) -> datetime:
     """Depending on its version, pyogrio gives ISO 8601 or GDAL's own "2024/05/06 07:08:09+02"."""
-    return datetime.fromisoformat(re.sub(r"([+-]\d\d)$", r"\1:00", text.replace("/", "-").replace("Z", "+00")))
+    return datetime.fromisoformat(re.sub(r"(:[\d.]+[+-]\d\d)$", r"\1:00", text.replace("/", "-").replace("Z", "+00")))
 
 
 def check_format(path: str) -> None:

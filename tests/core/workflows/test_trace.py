@@ -79,6 +79,7 @@ def test_a_route_crosses_sheets(scene, tmp_path):
         pytest.param(100, np.array([(50, 50), (50, 50.5)]), id="half a metre"),
         pytest.param(1600, np.array([(t, t + 70 * np.sin(t / 70)) for t in range(100, 1500, 5)]), id="2 km"),
         pytest.param(300, arc((150, 150), 70, 0, 320), id="near-closed"),
+        pytest.param(800, arc((400, 400), 300, 0, 332), id="near-closed over many tiles"),
         pytest.param(1100, np.array([(900, 200), *arc((420, 350), 150, 180, 360), (900, 500)]), id="far off the chord"),
     ],
 )

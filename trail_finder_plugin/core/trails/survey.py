@@ -17,6 +17,7 @@ from .evidence import Evidence, Tile
 _FIRST_MARGIN_M = 100.0
 _MARGIN_RANGE_M = (1000.0, 1500.0)
 _MAX_ROUNDS = 6
+_MOST_SLACK = 600.0
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ def survey(
 
 
 def _promising_tiles(found: Survey) -> set[TileKey]:
-    """The tiles through which a path could leave the area, run on a clear trail, and return as the shortest."""
+    """The tiles through which a path could leave the area, run on a clear trail, and return as a contender."""
     sides = list(found.area.frontier())
     if not sides:
         return set()
@@ -80,8 +81,9 @@ def _promising_tiles(found: Survey) -> set[TileKey]:
         np.array([nodes[far[nodes].argmin()] for _, nodes in sides]) for far in (found.from_source, found.to_target)
     )
     centroids = found.area.superpixels.centroid
-    outside = found.area.model.recipe.clear_trail_weight * np.linalg.norm(
-        centroids[exits, None] - centroids[entries], axis=2
-    )
-    better = found.from_source[exits, None] + outside + found.to_target[entries] < found.from_source[found.target]
+    clear, least = found.area.model.recipe.clear_trail_weight, found.from_source[found.target]
+    outside = clear * np.linalg.norm(centroids[exits, None] - centroids[entries], axis=2)
+    # Where the shortest path crosses blank ground, the posterior may prefer a heavier one that is clear all the way.
+    slack = np.clip(least - clear * np.hypot(*(centroids[found.target] - centroids[found.source])), 0, _MOST_SLACK)
+    better = found.from_source[exits, None] + outside + found.to_target[entries] < least + slack
     return {key for (key, _), useful in zip(sides, better.any(0) | better.any(1), strict=True) if useful}
