@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from trail_finder_plugin.core.imagery.contrast import normalise
+from trail_finder_plugin.core.imagery.tiles import block_means
 from trail_finder_plugin.core.progress import Progress
 from trail_finder_plugin.core.settings import DEFAULT_STRUCTURE_MODEL, FieldKind
 from trail_finder_plugin.core.structures.learning import Example
@@ -33,10 +34,7 @@ def new_network() -> UNet:
 
 
 def site_labels(built: np.ndarray, known: np.ndarray) -> np.ndarray:
-    built_share, known_share = (
-        mask.reshape(len(mask) // SITE_PX, SITE_PX, -1, SITE_PX).mean((1, 3)) for mask in (built & known, known)
-    )
-    return np.where(built_share > BUILT_SHARE, 1, -1 * (known_share == 1))
+    return np.where(block_means(built & known, SITE_PX) > BUILT_SHARE, 1, -1 * (block_means(known, SITE_PX) == 1))
 
 
 def example(rng: Rng, scene: Scene) -> tuple[np.ndarray, np.ndarray]:

@@ -38,6 +38,11 @@ def require_crs(crs: str | None, owner: str) -> str:
     return crs
 
 
+def misplaced(owner: str) -> InputError:
+    """The error for a file or layer whose coordinates cannot be in the CRS that it claims."""
+    return InputError(f"{owner} has coordinates that are impossible in its CRS. Assign the right CRS.")
+
+
 def to_lonlat(xy: np.ndarray, crs: str) -> np.ndarray:
     """Coordinates that are impossible in `crs` become NaN."""
     lonlat = reproject(xy, crs, LONLAT)

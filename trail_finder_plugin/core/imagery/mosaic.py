@@ -72,7 +72,7 @@ class Mosaic:
 
 def open_mosaic(images: Mapping[str, str | None], folder: str | None = None) -> Mosaic:
     """Open `images`, which maps each path to a CRS that overrides its own, and the rasters in `folder`."""
-    sheets = [open_sheet(path, crs) for path, crs in images.items()]
+    sheets = {path: open_sheet(path, crs) for path, crs in images.items()}
     if folder:
         if not Path(folder).is_dir():
             raise InputError(f"The folder {folder} does not exist.")
@@ -80,13 +80,13 @@ def open_mosaic(images: Mapping[str, str | None], folder: str | None = None) -> 
         for path in sorted(Path(folder).glob("[!.]*")):
             if path.suffix.lower() in SHEET_SUFFIXES:
                 with suppress(NotImageryError):
-                    found.append(open_sheet(str(path), images.get(str(path))))
-        sheets += [sheet for sheet in found if sheet.path not in images]
+                    found.append(sheets.get(str(path)) or open_sheet(str(path)))
+        sheets |= {sheet.path: sheet for sheet in found}
         if not found:
             raise InputError(f"The folder {folder} holds no imagery ({', '.join(SHEET_SUFFIXES)}).")
     if not sheets:
         raise InputError("No imagery was given. Choose at least one image, or a folder of them.")
-    return Mosaic(sheets)
+    return Mosaic(list(sheets.values()))
 
 
 def _paste(

@@ -11,7 +11,7 @@ from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from rasterio.windows import Window
 
 from ..errors import DamagedImageError, InputError
-from ..geodesy import ground_axes_m, require_crs, to_lonlat
+from ..geodesy import ground_axes_m, misplaced, require_crs, to_lonlat
 from ..settings import MAX_PIXEL_M
 
 RESULT_TAG = "TRAIL_FINDER_RESULT"
@@ -109,7 +109,7 @@ def open_sheet(path: str, crs: str | None = None) -> Sheet:
         raise InputError(f"The image {path} cannot be read: {error}") from error
     pixel_m = sheet.pixel_m().max()
     if not pixel_m > 0:
-        raise InputError(f"The image {path} has coordinates that are impossible in its CRS. Assign the right CRS.")
+        raise misplaced(f"The image {path}")
     if pixel_m > MAX_PIXEL_M * 1.01:
         raise InputError(
             f"The image {path} is too coarse: its pixels are {pixel_m:.1f} m, and must be {MAX_PIXEL_M:g} m or finer."

@@ -10,6 +10,8 @@ from .lattice import Lattice, Window
 from .mosaic import Mosaic
 
 TILE_PX = 512
+FRINGE_PX = 2
+"""How far beside no-data the pixels are not to be trusted."""
 
 TileKey = tuple[int, int]
 """A tile's row and column among the tiles of its lattice."""
@@ -44,6 +46,12 @@ def where_imaged(
 
 def trim(image: np.ndarray, margin: int) -> np.ndarray:
     return image[margin : image.shape[0] - margin, margin : image.shape[1] - margin]
+
+
+def block_means(image: np.ndarray, side: int) -> np.ndarray:
+    """Average a (rows, columns, ...) image over squares of `side` pixels."""
+    rows = len(image) // side
+    return image.reshape(rows, side, -1).mean(1).reshape(rows, -1, side, *image.shape[2:]).mean(2)
 
 
 def shrink(valid: np.ndarray, pixels: int) -> np.ndarray:

@@ -40,7 +40,7 @@ def read_model(path: Path, kind: str, build: Callable[[dict[str, Any], dict[str,
             if header["kind"] != kind:
                 raise InputError(f"The model {path} finds {header['kind']}, not {kind}.")
             arrays = {name: archive[name] for name in archive.files if name != "header"}
-        if not all(np.isfinite(array).all() for array in arrays.values()):
+        if not all(np.isfinite(array).all() for array in arrays.values()) or not 0.05 <= float(header["pixel_m"]) <= 10:
             raise ValueError
         return build(header, arrays)
     except OSError as error:

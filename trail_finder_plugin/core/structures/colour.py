@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from .histograms import ANGLES, cell_means, orientation_histograms, single_scale, window_means
+from ..imagery.tiles import block_means
+from .histograms import ANGLES, CELL_PX, orientation_histograms, single_scale, window_means
 
 _SCALES_PX = (16, 32, 64, 128)
 _COLOUR_SCALES_PX = (16, 64)
@@ -20,7 +21,7 @@ def colour_features(image: np.ndarray) -> np.ndarray:
         parallel, square = (shares @ np.exp(harmonic * 1j * ANGLES) for harmonic in (2, 4))
         features += [np.log(mean + _FLOOR), np.log1p(first / (mean + _FLOOR)), right_angle]
         features += [parallel.real, np.abs(square), square.real]
-    cells = cell_means(np.concatenate([image, image**2], -1))
+    cells = block_means(np.concatenate([image, image**2], -1), CELL_PX)
     for scale in _COLOUR_SCALES_PX:
         means, squares = np.split(np.moveaxis(window_means(cells, scale), -1, 0), 2)
         variances = np.maximum(squares - means**2, 0) + _FLOOR

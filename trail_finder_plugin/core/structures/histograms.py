@@ -9,7 +9,7 @@ BANDWIDTH = 1.5
 SCALES_PX = (16, 32, 64)
 _GRADIENT_SIGMA_PX = 0.7
 # Every window is centred on a site, so it is made of whole cells of half a site.
-_CELL_PX = SITE_PX // 2
+CELL_PX = SITE_PX // 2
 ANGLES = (np.arange(BINS) + 0.5) * np.pi / BINS
 
 
@@ -17,26 +17,18 @@ def orientation_histograms(brightness: np.ndarray, scales: tuple[int, ...] = SCA
     """For each scale, (site rows, site columns, BINS) smoothed gradient magnitude per pixel, by orientation."""
     down, across = (ndimage.gaussian_filter(brightness, _GRADIENT_SIGMA_PX, order) for order in ((1, 0), (0, 1)))
     bins = np.floor(np.arctan2(down, across) * (BINS / np.pi)).astype(int) % BINS
-    rows, columns = (np.arange(side) // _CELL_PX for side in brightness.shape)
+    rows, columns = (np.arange(side) // CELL_PX for side in brightness.shape)
     slots = (rows[:, None] * (columns[-1] + 1) + columns) * BINS + bins
     shape = (rows[-1] + 1, columns[-1] + 1, BINS)
-    cells = np.bincount(slots.ravel(), np.hypot(down, across).ravel(), np.prod(shape)).reshape(shape) / _CELL_PX**2
+    cells = np.bincount(slots.ravel(), np.hypot(down, across).ravel(), np.prod(shape)).reshape(shape) / CELL_PX**2
     return [smooth_histograms(window_means(cells, scale)) for scale in scales]
-
-
-def cell_means(planes: np.ndarray) -> np.ndarray:
-    """Average (rows, columns, channels) over the cells that `window_means` takes."""
-    rows, _, channels = planes.shape
-    return (
-        planes.reshape(rows // _CELL_PX, _CELL_PX, -1).mean(1).reshape(rows // _CELL_PX, -1, _CELL_PX, channels).mean(2)
-    )
 
 
 def window_means(cells: np.ndarray, scale_px: int) -> np.ndarray:
     """Average cells over the window of `scale_px` around each site, or the part of it that is in the image."""
     for _ in range(2):
         offsets = np.arange(len(cells)) + 0.5 - np.arange(1, len(cells), 2)[:, None]
-        inside = np.abs(offsets) < scale_px / _CELL_PX / 2
+        inside = np.abs(offsets) < scale_px / CELL_PX / 2
         cells = np.tensordot(inside / inside.sum(1, keepdims=True), cells, 1).swapaxes(0, 1)
     return cells
 

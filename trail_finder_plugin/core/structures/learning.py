@@ -44,11 +44,8 @@ def fit_field(
     edges = {FieldKind.LOGISTIC: 0, FieldKind.MRF: 1, FieldKind.DRF: size}[kind]
     design, labels = pseudo_likelihood_terms(field, examples, edges)
     # An edge's features are many and all positive, so each is held back more than its constant is.
-    penalty = (
-        len(labels)
-        * np.concatenate([[1e-9], np.full(size - 1, penalties[0]), penalties[1] * np.full(size, 10.0)])[: size + edges]
-    )
-    penalty[size : size + 1] /= 10
+    on_v = penalties[1] * np.where(np.arange(edges) == 0, 1, 10)
+    penalty = len(labels) * np.concatenate([[1e-9], np.full(size - 1, penalties[0]), on_v])
     guess = np.pad(start.association, (0, edges)) if start else np.zeros(size + edges)
     weights = _newton(design, labels, penalty, guess, progress)
     return replace(field, association=weights[:size], interaction=weights[size:])

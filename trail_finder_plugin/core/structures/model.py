@@ -68,7 +68,7 @@ class StructureModel:
     def _build(cls, header: dict[str, Any], arrays: dict[str, np.ndarray]) -> "StructureModel":
         observer = Observer(header["features"], unpack_network(header["network"], arrays), float(header["pixel_m"]))
         field = Field(**{part.name: arrays[f"field_{part.name}"] for part in fields(Field)})
-        if not (0.05 <= observer.pixel_m <= 10 and 0 < header["threshold"] < 1 and field.spread.min() > 0):
+        if not (0 < header["threshold"] < 1 and field.spread.min() > 0):
             raise ValueError("impossible settings")
         # Parts that do not fit together fail here, where the file is blamed, and not in the middle of a run.
         features = observer.features(np.zeros((3, 32, 32), np.float32), np.ones((32, 32), bool))

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..imagery.lattice import Lattice
 from ..imagery.mosaic import Mosaic
-from ..imagery.tiles import TILE_PX, TileKey, read_tile, shrink, trim, where_imaged
+from ..imagery.tiles import FRINGE_PX, TILE_PX, TileKey, read_tile, shrink, trim, where_imaged
 from ..parallel import map_ahead
 from ..progress import Progress
 from ..settings import Inference
@@ -16,7 +16,6 @@ from .inference import LOOPY_ROUNDS, infer
 from .model import Observer, StructureModel
 
 _HALO_PX, _OVERLAP_PX = 96, 16
-_FRINGE_PX = 2
 
 
 def observe(mosaic: Mosaic, lattice: Lattice, key: TileKey, observer: Observer) -> tuple[np.ndarray, np.ndarray] | None:
@@ -25,7 +24,7 @@ def observe(mosaic: Mosaic, lattice: Lattice, key: TileKey, observer: Observer) 
     There is one more row and column than the tile has, for the edges that lead to the next tiles.
     """
     rgb, valid = read_tile(mosaic, lattice, key, _HALO_PX)
-    valid, site = shrink(valid, _FRINGE_PX), observer.site_px
+    valid, site = shrink(valid, FRINGE_PX), observer.site_px
     sites = (slice(_OVERLAP_PX // site, (_OVERLAP_PX + TILE_PX) // site + 1),) * 2
     inner = trim(valid, _HALO_PX - _OVERLAP_PX)
     whole = np.all(inner.reshape(len(inner) // site, site, -1).all(1).reshape(len(inner) // site, -1, site), 2)[sites]

@@ -59,7 +59,7 @@ class Evidence:
         valid_cells = trim(valid, recipe.halo_px)[:: recipe.cell_px, :: recipe.cell_px]
         if not valid_cells.any():
             return None
-        features = self._features(rgb, valid)
+        features = where_imaged(partial(recipe.features, self.model.layers), rgb, valid, recipe.halo_px, recipe.cell_px)
         return self.model.textons.label(features, valid_cells), features[..., 0].copy()
 
     def _compute(self, lattice: Lattice, key: TileKey) -> Tile | None:
@@ -71,7 +71,3 @@ class Evidence:
         pairs = touching(ids)
         weights = model.recipe.edge_weights(model.textons, superpixels[pairs[0]], superpixels[pairs[1]])
         return Tile(ids, strength, superpixels, pairs, weights)
-
-    def _features(self, rgb: np.ndarray, valid: np.ndarray) -> np.ndarray:
-        recipe = self.model.recipe
-        return where_imaged(partial(recipe.features, self.model.layers), rgb, valid, recipe.halo_px, recipe.cell_px)

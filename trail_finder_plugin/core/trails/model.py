@@ -53,7 +53,7 @@ class TrailModel:
             float(header["pixel_m"]),
             header["credit"],
         )
-        if not (0.05 <= model.pixel_m <= 10 and np.hstack(astuple(model.recipe)).min() >= 0):
+        if not np.hstack(astuple(model.recipe)).min() >= 0:
             raise ValueError("impossible settings")
         # Parts that do not fit together fail here, where the file is blamed, and not in the middle of a run.
         features = model.recipe.features(model.layers, np.zeros((3, 32, 32), np.float32), np.ones((32, 32), bool))

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from ..imagery.contrast import normalise
-from ..imagery.tiles import shrink, trim
+from ..imagery.tiles import FRINGE_PX, shrink, trim
 from ..models.network import Layer, run_network
 from ..polylines import chainage, headings, resample, turns
 from .centring import centre, smooth
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 # Below this all ground costs the same, and telling it apart would only multiply the superpixels.
 _LEAST_LOG_ODDS = -3.8
-_FRINGE_PX, _RIM_CELLS = 2, 2
+_RIM_CELLS = 2
 _WIDEST_DETOUR, _MOST_NODES = 4.0, 30_000
 _SHYNESS = 1.35
 _BEND_SPACING_M = 12.0
@@ -60,7 +60,7 @@ class NetworkRecipe(Recipe):
 
     def features(self, layers: tuple[Layer, ...], rgb: np.ndarray, valid: np.ndarray, halo_px: int = 0) -> np.ndarray:
         """The log odds of a centreline, and its direction as a vector at twice the angle."""
-        outputs, _ = run_network(layers, normalise(rgb, shrink(valid, _FRINGE_PX)), halo_px)
+        outputs, _ = run_network(layers, normalise(rgb, shrink(valid, FRINGE_PX)), halo_px)
         # The edge of the imagery is a line too, but no trail.
         rim = ~trim(shrink(valid[::2, ::2], _RIM_CELLS), halo_px // 2)
         log_odds = np.maximum(outputs[..., 0], _LEAST_LOG_ODDS)

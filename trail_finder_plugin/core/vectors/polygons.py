@@ -4,19 +4,18 @@ import numpy as np
 import shapely
 
 from ..errors import InputError
-from ..geodesy import reproject, require_crs, to_lonlat
+from ..geodesy import misplaced, reproject, require_crs, to_lonlat
 from .layers import POLYGONS, Layer
 
 
 def polygons_of(layer: Layer, crs: str) -> np.ndarray:
     """One entry for each part of each feature. Self-crossing outlines are repaired."""
     geometries = np.array([feature.geometry for feature in layer.features], object)
-    if not len(shapely.get_coordinates(geometries)):
+    if not len(xy := shapely.get_coordinates(geometries)):
         return np.empty(0, object)
     source = require_crs(layer.crs, layer.name)
-    xy = shapely.get_coordinates(geometries)
     if np.isnan(to_lonlat(np.array([xy.min(0), xy.max(0)]), source)).any():
-        raise InputError(f"{layer.name} has coordinates that are impossible in its CRS. Assign the right CRS.")
+        raise misplaced(layer.name)
     moved = shapely.transform(geometries, lambda xy: reproject(xy, source, crs))
     return polygon_parts(shapely.make_valid(moved[np.isfinite(shapely.bounds(moved)).all(1)]))
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError, RouteError
-from ..geodesy import require_crs, steps_m, to_lonlat
+from ..geodesy import misplaced, require_crs, steps_m, to_lonlat
 from ..progress import Progress
 from ..settings import MAX_LEG_M, MAX_ROUTE_M, MAX_ROUTE_POINTS, SUSPECT_ROUTE_M
 from .layers import POINTS, Layer, as_text
@@ -64,7 +64,7 @@ def build_routes(
     owners, xy = np.repeat(np.arange(len(places)), [len(place) for place in places]), np.vstack(places)
     lonlat = to_lonlat(xy, crs)
     if np.isnan(lonlat).all():
-        raise InputError(f"{points.name} has coordinates that are impossible in its CRS. Assign the right CRS.")
+        raise misplaced(points.name)
     ranks = _sort_keys(orders) if orders else range(len(places))
 
     def group_by(values: Sequence[Any]) -> list[Route]:

@@ -10,7 +10,7 @@ import shapely
 
 from ..errors import InputError, RouteError
 from ..evaluation.lines import Comparison, compare
-from ..geodesy import flatten, require_crs, to_lonlat, to_space
+from ..geodesy import flatten, misplaced, require_crs, to_lonlat, to_space
 from ..progress import Progress
 from ..settings import DEFAULT_THRESHOLD_M, MATCH_RADIUS_M
 from ..vectors.layers import LINES, Feature, Layer, ResultLayer, Row, as_text, carry
@@ -105,7 +105,7 @@ def _group_tracks(layers: Sequence[Layer], field: str | None) -> dict[str, list[
         for index, parts in found.items():
             segments = [to_lonlat(part, crs) for part in parts]
             if any(np.isnan(segment).any() for segment in segments):
-                raise InputError(f"{layer.name} has coordinates that are impossible in its CRS. Assign the right CRS.")
+                raise misplaced(layer.name)
             groups[as_text(keys[index]) if keys else ""].append(Track(_name(layer, index), segments))
     if not groups:
         raise InputError(f"{layers[0].name} holds no tracks or other lines.")

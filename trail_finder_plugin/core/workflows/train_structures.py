@@ -12,7 +12,7 @@ from ..evaluation.sites import SiteScore, score_sites
 from ..imagery.coverage import covered_boxes
 from ..imagery.lattice import Lattice
 from ..imagery.mosaic import Mosaic
-from ..imagery.tiles import TILE_PX, TileKey, tiles_over
+from ..imagery.tiles import TILE_PX, TileKey, block_means, tiles_over
 from ..imagery.writing import burn
 from ..outputs import staged
 from ..parallel import map_ahead, thread_pool
@@ -121,9 +121,7 @@ def _labelled_blocks(
                 continue
             nearby = buildings[index.query(_outline(lattice, keys[done]))]
             built, known = (
-                burn(shapes, lattice, np.multiply(keys[done], TILE_PX), TILE_PX)
-                .reshape(TILE_PX // site, site, -1, site)
-                .mean((1, 3))
+                block_means(burn(shapes, lattice, np.multiply(keys[done], TILE_PX), TILE_PX), site)
                 for shapes in (nearby, [complete])
             )
             labels = np.where(built > BUILT_SHARE, 1, -1) * (seen[1][:-1, :-1] & (known > 0.9))
