@@ -7,4 +7,4 @@ def classFactory(iface: Any) -> Any:
     from .algorithms.provider import TrailFinderProvider
     from .trail_finder_plugin.gui.plugin import TrailFinderPlugin
 
-    return TrailFinderPlugin(TrailFinderProvider)
+    return TrailFinderPlugin(iface, TrailFinderProvider)

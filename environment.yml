@@ -13,9 +13,11 @@ dependencies:
   - scipy
   - shapely
   - sortedcontainers
+  - distributed
   - pillow
   - pyogrio
   - tqdm
+  - bandit
   - hypothesis
   - mypy
   - pip

@@ -9,33 +9,30 @@ from qgis.core import (
     QgsProcessingContext,
     QgsProcessingException,
     QgsProcessingFeedback,
+    QgsProcessingOutputNumber,
     QgsProcessingParameterDefinition,
     QgsProcessingParameterDistance,
     QgsProcessingParameterEnum,
+    QgsProcessingParameterFeatureSink,
     QgsProcessingParameterFeatureSource,
     QgsProcessingParameterFileDestination,
+    QgsProcessingParameterNumber,
     QgsVariantUtils,
 )
-from qgis.PyQt.QtCore import QCoreApplication
 from qgis.PyQt.QtGui import QIcon
 
 from ..trail_finder_plugin.core.errors import CancelledError, TrailFinderError
-from ..trail_finder_plugin.core.settings import RESOURCES
-from ..trail_finder_plugin.qgis_support.dependencies import missing_packages
+from ..trail_finder_plugin.core.settings import DEFAULT_FOLDS, DEFAULT_PIECE_M, DEFAULT_THRESHOLD_M, MAX_FOLDS
+from ..trail_finder_plugin.qgis_support.dependencies import missing_message
+from ..trail_finder_plugin.qgis_support.look import icon, tr
 
 if TYPE_CHECKING:
     from ..trail_finder_plugin.qgis_support.sources import SourceLayer
 
-TRAILS, STRUCTURES = "trails", "structures"
+TRAILS, TRACKS, STRUCTURES, SET_UP = "trails", "tracks", "structures", "setup"
+POINT_LAYER, LINE_LAYER = Qgis.ProcessingSourceType.VectorPoint, Qgis.ProcessingSourceType.VectorLine
+POLYGON_LAYER = Qgis.ProcessingSourceType.VectorPolygon
 Values = dict[str, Any]
-
-
-def tr(text: str) -> str:
-    return QCoreApplication.translate("TrailFinder", text)
-
-
-def icon() -> QIcon:
-    return QIcon(str(RESOURCES / "icon.svg"))
 
 
 def is_given(parameters: Values, name: str) -> bool:
@@ -57,25 +54,30 @@ class Algorithm(QgsProcessingAlgorithm):
         if not ready:
             raise QgsProcessingException(reason)
         try:
-            return self.execute(parameters, context, feedback)
+            results = self.execute(parameters, context, feedback)
+            return {name: value for name, value in results.items() if value or name != "REPORT"}
         except CancelledError:
             return {}
         except TrailFinderError as error:
             raise QgsProcessingException(str(error)) from None
 
     def canExecute(self) -> tuple[bool, str]:
-        missing = ", ".join(missing_packages())
-        message = tr("Trail Finder needs these Python packages, which this QGIS lacks: {}.").format(missing)
-        return not missing, message if missing else ""
+        return not (message := missing_message()), message
 
     def createInstance(self) -> "Algorithm":
         return type(self)()
 
     def icon(self) -> QIcon:
-        return icon()
+        return icon(self.subject)
 
     def group(self) -> str:
-        return {TRAILS: tr("Trails"), STRUCTURES: tr("Structures")}[self.subject]
+        names = {
+            TRAILS: tr("Trails"),
+            TRACKS: tr("GPS tracks and training"),
+            STRUCTURES: tr("Structures"),
+            SET_UP: tr("Set-up"),
+        }
+        return names[self.subject]
 
     def groupId(self) -> str:
         return self.subject
@@ -99,10 +101,63 @@ class Algorithm(QgsProcessingAlgorithm):
     def add_choice(self, name: str, title: str, options: list[str], default: int, help_text: str) -> None:
         self.add(QgsProcessingParameterEnum(name, title, options, False, default), help_text, advanced=True)
 
-    def add_distance(self, name: str, title: str, default_m: float, help_text: str) -> None:
+    def add_distance(self, name: str, title: str, default_m: float, help_text: str, advanced: bool = False) -> None:
         parameter = QgsProcessingParameterDistance(name, title, default_m, minValue=0)
         parameter.setDefaultUnit(Qgis.DistanceUnit.Meters)
-        self.add(parameter, help_text)
+        self.add(parameter, help_text, advanced)
+
+    def add_threshold(self) -> None:
+        help_text = tr("A line succeeds if its Hausdorff distance is under this.")
+        self.add_distance("THRESHOLD", tr("Success threshold"), DEFAULT_THRESHOLD_M, help_text)
+
+    def add_splitting(self, advanced: str) -> None:
+        """SIZE and FOLDS, of which one is advanced."""
+        help_text = tr("Each piece of track fits a square with this side.")
+        self.add_distance("SIZE", tr("Size of a piece"), DEFAULT_PIECE_M, help_text, advanced == "SIZE")
+        folds = QgsProcessingParameterNumber(
+            "FOLDS", tr("Folds"), defaultValue=DEFAULT_FOLDS, minValue=2, maxValue=MAX_FOLDS
+        )
+        self.add(folds, tr("The pieces are dealt into this many groups that share no ground."), advanced == "FOLDS")
+
+    def splitting(self, parameters: Values, context: QgsProcessingContext) -> tuple[float, int]:
+        return self.parameterAsDouble(parameters, "SIZE", context), self.parameterAsInt(parameters, "FOLDS", context)
+
+    def add_lines(self, name: str, title: str, help_text: str) -> None:
+        self.add(QgsProcessingParameterFeatureSource(name, title, [LINE_LAYER]), help_text)
+
+    def add_sink(
+        self,
+        name: str,
+        title: str,
+        kind: Qgis.ProcessingSourceType,
+        help_text: str,
+        optional: bool = False,
+        wanted: bool = False,
+    ) -> None:
+        """An optional sink is made by default only if it is `wanted`."""
+        self.add(
+            QgsProcessingParameterFeatureSink(name, title, kind, None, optional, wanted or not optional), help_text
+        )
+
+    def add_numbers(self, **titles: str) -> None:
+        for name, title in titles.items():
+            self.addOutput(QgsProcessingOutputNumber(name, title))
+
+    def add_summary(self) -> None:
+        self.add_numbers(
+            MEDIAN=tr("Median Hausdorff distance (m)"),
+            MEAN=tr("Mean Hausdorff distance (m)"),
+            SUCCESS_RATE=tr("Share of the scored lines under the threshold"),
+        )
+
+    def report(self, parameters: Values, context: QgsProcessingContext) -> str | None:
+        return self.parameterAsFileOutput(parameters, "REPORT", context) or None
+
+    def lines(self, parameters: Values, name: str, context: QgsProcessingContext) -> "SourceLayer":
+        from ..trail_finder_plugin.core.vectors.layers import LINES
+        from ..trail_finder_plugin.qgis_support.sources import read_source
+
+        return read_source(self, parameters, name, context, LINES)
 
     def add_report(self, help_text: str) -> None:
         self.add(
@@ -111,8 +166,7 @@ class Algorithm(QgsProcessingAlgorithm):
         )
 
     def add_polygons(self, name: str, title: str, help_text: str, optional: bool = False) -> None:
-        kinds = [Qgis.ProcessingSourceType.VectorPolygon]
-        self.add(QgsProcessingParameterFeatureSource(name, title, kinds, optional=optional), help_text)
+        self.add(QgsProcessingParameterFeatureSource(name, title, [POLYGON_LAYER], optional=optional), help_text)
 
     def polygons(self, parameters: Values, name: str, context: QgsProcessingContext) -> "SourceLayer":
         from ..trail_finder_plugin.core.vectors.layers import POLYGONS
@@ -120,5 +174,5 @@ class Algorithm(QgsProcessingAlgorithm):
 
         return read_source(self, parameters, name, context, POLYGONS)
 
-    def area(self, parameters: Values, context: QgsProcessingContext) -> "SourceLayer | None":
-        return self.polygons(parameters, "AREA", context) if is_given(parameters, "AREA") else None
+    def optional_polygons(self, parameters: Values, name: str, context: QgsProcessingContext) -> "SourceLayer | None":
+        return self.polygons(parameters, name, context) if is_given(parameters, name) else None

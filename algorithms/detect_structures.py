@@ -4,14 +4,15 @@ from qgis.core import (
     Qgis,
     QgsProcessingContext,
     QgsProcessingFeedback,
-    QgsProcessingParameterFeatureSink,
     QgsProcessingParameterNumber,
     QgsProcessingParameterRasterDestination,
 )
 
 from ..trail_finder_plugin.core.settings import DEFAULT_INFERENCE, DEFAULT_STRUCTURE_MODEL, Inference
+from ..trail_finder_plugin.qgis_support.look import tr
 from ..trail_finder_plugin.qgis_support.styles import style_on_load, style_probability, style_structures
-from .base import STRUCTURES, Values, is_given, tr
+from ..trail_finder_plugin.qgis_support.worker import run_in_worker
+from .base import POLYGON_LAYER, STRUCTURES, Values, is_given
 from .imagery_base import ImageryAlgorithm
 
 
@@ -52,10 +53,8 @@ class DetectStructures(ImageryAlgorithm):
             list(Inference).index(DEFAULT_INFERENCE),
             tr("How the probabilities are found. The last two are much slower."),
         )
-        self.add(
-            QgsProcessingParameterFeatureSink("OUTPUT", tr("Structures"), Qgis.ProcessingSourceType.VectorPolygon),
-            tr("One polygon per built site, with its mean probability and its area."),
-        )
+        help_text = tr("One polygon per built site, with its mean probability and its area.")
+        self.add_sink("OUTPUT", tr("Structures"), POLYGON_LAYER, help_text)
         self.add(
             QgsProcessingParameterRasterDestination("PROBABILITY", tr("Structure probability"), None, True, False),
             tr("The probability of a structure in each square."),
@@ -64,7 +63,6 @@ class DetectStructures(ImageryAlgorithm):
     def execute(self, parameters: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback) -> Values:
         from ..trail_finder_plugin.core.workflows.detect_structures import detect_structures
         from ..trail_finder_plugin.qgis_support.sinks import write_sink
-        from ..trail_finder_plugin.qgis_support.worker import run_in_worker
 
         mosaic = self.open_imagery(parameters, context, feedback)
         model = self.parameterAsFile(parameters, "MODEL", context) or str(DEFAULT_STRUCTURE_MODEL)
@@ -79,7 +77,6 @@ class DetectStructures(ImageryAlgorithm):
         polygons = run_in_worker(
             lambda progress: detect_structures(mosaic, progress, model, raster, extent, threshold, inference), feedback
         )
-        results = write_sink(self, parameters, "OUTPUT", context, polygons)
-        style_on_load(context, results["OUTPUT"], style_structures)
+        results = write_sink(self, parameters, "OUTPUT", context, polygons, style=style_structures)
         style_on_load(context, raster, style_probability)
         return results | ({"PROBABILITY": raster} if raster else {})

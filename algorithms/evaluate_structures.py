@@ -1,9 +1,11 @@
 """trailfinder:evaluatestructures"""
 
-from qgis.core import QgsProcessingContext, QgsProcessingFeedback, QgsProcessingOutputNumber
+from qgis.core import QgsProcessingContext, QgsProcessingFeedback
 
 from ..trail_finder_plugin.core.settings import DEFAULT_TOLERANCE_M
-from .base import STRUCTURES, Algorithm, Values, tr
+from ..trail_finder_plugin.qgis_support.look import tr
+from ..trail_finder_plugin.qgis_support.worker import run_in_worker
+from .base import STRUCTURES, Algorithm, Values
 
 
 class EvaluateStructures(Algorithm):
@@ -38,19 +40,23 @@ class EvaluateStructures(Algorithm):
             "TOLERANCE", tr("Tolerance"), DEFAULT_TOLERANCE_M, tr("How far from a building a detection may lie.")
         )
         self.add_report(tr("The figures, with a map of the errors."))
-        self.addOutput(QgsProcessingOutputNumber("DETECTION_RATE", tr("Detection rate")))
-        self.addOutput(QgsProcessingOutputNumber("FALSE_POSITIVES", tr("False positives")))
-        self.addOutput(QgsProcessingOutputNumber("PRECISION", tr("Precision")))
-        self.addOutput(QgsProcessingOutputNumber("F1", tr("F1")))
+        self.add_numbers(
+            DETECTION_RATE=tr("Detection rate"),
+            FALSE_POSITIVES=tr("False positives"),
+            PRECISION=tr("Precision"),
+            F1=tr("F1"),
+        )
 
     def execute(self, parameters: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback) -> Values:
         from ..trail_finder_plugin.core.workflows.evaluate_structures import evaluate_structures
-        from ..trail_finder_plugin.qgis_support.worker import run_in_worker
 
         detected, reference = (self.polygons(parameters, name, context) for name in ("INPUT", "REFERENCE"))
-        area, tolerance = self.area(parameters, context), self.parameterAsDouble(parameters, "TOLERANCE", context)
+        area, tolerance = (
+            self.optional_polygons(parameters, "AREA", context),
+            self.parameterAsDouble(parameters, "TOLERANCE", context),
+        )
         self.check_outputs(parameters, context, [detected.file, reference.file, area.file if area else None])
-        report = self.parameterAsFileOutput(parameters, "REPORT", context)
+        report = self.report(parameters, context)
 
         score = run_in_worker(
             lambda progress: evaluate_structures(detected, reference, progress, area, tolerance, report), feedback
@@ -60,4 +66,5 @@ class EvaluateStructures(Algorithm):
             "FALSE_POSITIVES": int(score.stray.sum()),
             "PRECISION": score.precision,
             "F1": score.f1,
-        } | ({"REPORT": report} if report else {})
+            "REPORT": report,
+        }

@@ -1,19 +1,16 @@
 """trailfinder:evaluatetrails"""
 
 from qgis.core import (
-    Qgis,
     QgsProcessingContext,
     QgsProcessingFeedback,
-    QgsProcessingOutputNumber,
-    QgsProcessingParameterFeatureSink,
-    QgsProcessingParameterFeatureSource,
     QgsProcessingParameterField,
 )
 
-from ..trail_finder_plugin.core.settings import DEFAULT_THRESHOLD_M
-from .base import Algorithm, Values, tr
-
-_LINES = Qgis.ProcessingSourceType.VectorLine
+from ..trail_finder_plugin.core.settings import DEFAULT_DEVIATION_M
+from ..trail_finder_plugin.qgis_support.look import tr
+from ..trail_finder_plugin.qgis_support.styles import style_deviations, style_scores
+from ..trail_finder_plugin.qgis_support.worker import run_in_worker
+from .base import LINE_LAYER, Algorithm, Values
 
 
 class EvaluateTrails(Algorithm):
@@ -36,14 +33,8 @@ class EvaluateTrails(Algorithm):
         )
 
     def initAlgorithm(self, config: Values | None = None) -> None:
-        self.add(
-            QgsProcessingParameterFeatureSource("INPUT", tr("Lines to score"), [_LINES]),
-            tr("Traced trails, or any other lines."),
-        )
-        self.add(
-            QgsProcessingParameterFeatureSource("TRACKS", tr("GPS tracks"), [_LINES]),
-            tr("The true lines: a GPX or KML file as it is, or any line layer."),
-        )
+        self.add_lines("INPUT", tr("Lines to score"), tr("Traced trails, or any other lines."))
+        self.add_lines("TRACKS", tr("GPS tracks"), tr("The true lines: a GPX or KML file as it is, or any line layer."))
         self.add(
             QgsProcessingParameterField("MATCH_FIELD", tr("Match by field"), None, "INPUT", optional=True),
             tr(
@@ -57,40 +48,43 @@ class EvaluateTrails(Algorithm):
             tr("Only needed if the tracks call that field something else, such as 'name' in a GPX file."),
             advanced=True,
         )
-        self.add_distance(
-            "THRESHOLD",
-            tr("Success threshold"),
-            DEFAULT_THRESHOLD_M,
-            tr("A line succeeds if its Hausdorff distance is under this."),
+        self.add_threshold()
+        help_text = tr("A stretch of a line that is farther than this from its track is a deviation.")
+        self.add_distance("TOLERANCE", tr("Tolerance for deviations"), DEFAULT_DEVIATION_M, help_text)
+        help_text = tr(
+            "Every input line, with its Hausdorff distance, mean offset, share within 10 m and length ratio."
         )
-        self.add(
-            QgsProcessingParameterFeatureSink("OUTPUT", tr("Scored lines"), _LINES),
-            tr("Every input line, with its Hausdorff distance, mean offset, share within 10 m and length ratio."),
-        )
-        self.addOutput(QgsProcessingOutputNumber("MEDIAN", tr("Median Hausdorff distance (m)")))
-        self.addOutput(QgsProcessingOutputNumber("MEAN", tr("Mean Hausdorff distance (m)")))
-        self.addOutput(QgsProcessingOutputNumber("SUCCESS_RATE", tr("Share of matched lines under the threshold")))
-        self.addOutput(QgsProcessingOutputNumber("MATCHED_COUNT", tr("Lines matched")))
-        self.addOutput(QgsProcessingOutputNumber("UNMATCHED_COUNT", tr("Lines unmatched")))
+        self.add_sink("OUTPUT", tr("Scored lines"), LINE_LAYER, help_text)
+        help_text = tr("The stretches beyond the tolerance, with their offset and length.")
+        self.add_sink("DEVIATIONS", tr("Deviations"), LINE_LAYER, help_text, optional=True)
+        self.add_report(tr("The figures with their 95% intervals, and maps of the worst cases."))
+        self.add_summary()
+        self.add_numbers(MATCHED_COUNT=tr("Lines matched"), UNMATCHED_COUNT=tr("Lines unmatched"))
 
     def execute(self, parameters: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback) -> Values:
-        from ..trail_finder_plugin.core.vectors.layers import LINES
         from ..trail_finder_plugin.core.workflows.evaluate import evaluate_lines
         from ..trail_finder_plugin.qgis_support.sinks import write_sink
-        from ..trail_finder_plugin.qgis_support.sources import read_source
-        from ..trail_finder_plugin.qgis_support.worker import run_in_worker
 
-        lines, tracks = (read_source(self, parameters, name, context, LINES) for name in ("INPUT", "TRACKS"))
-        match_field = self.parameterAsString(parameters, "MATCH_FIELD", context)
-        track_field = self.parameterAsString(parameters, "TRACK_FIELD", context)
-        threshold = self.parameterAsDouble(parameters, "THRESHOLD", context)
+        lines, tracks = (self.lines(parameters, name, context) for name in ("INPUT", "TRACKS"))
+        match_field, track_field = (
+            self.parameterAsString(parameters, name, context) for name in ("MATCH_FIELD", "TRACK_FIELD")
+        )
+        threshold, tolerance = (
+            self.parameterAsDouble(parameters, name, context) for name in ("THRESHOLD", "TOLERANCE")
+        )
         self.check_outputs(parameters, context, [lines.file, tracks.file])
+        report = self.report(parameters, context)
 
         evaluation = run_in_worker(
-            lambda progress: evaluate_lines(lines, [tracks], progress, match_field, track_field, threshold), feedback
+            lambda progress: evaluate_lines(
+                lines, [tracks], progress, match_field, track_field, threshold, tolerance, report
+            ),
+            feedback,
         )
         return {
-            **write_sink(self, parameters, "OUTPUT", context, evaluation.lines, lines),
+            **write_sink(self, parameters, "OUTPUT", context, evaluation.lines, lines, style_scores(threshold)),
+            **write_sink(self, parameters, "DEVIATIONS", context, evaluation.deviations, lines, style_deviations),
+            "REPORT": report,
             "MEDIAN": evaluation.median_m,
             "MEAN": evaluation.mean_m,
             "SUCCESS_RATE": evaluation.success_rate,

@@ -2,37 +2,45 @@
 
 from typing import TYPE_CHECKING
 
+from qgis import utils
 from qgis.core import (
     Qgis,
+    QgsApplication,
     QgsProcessingContext,
     QgsProcessingFeedback,
     QgsProcessingParameterExtent,
     QgsProcessingParameterFile,
+    QgsProcessingParameterFileDestination,
     QgsProcessingParameterMultipleLayers,
+    QgsProject,
 )
+from qgis.PyQt.QtCore import QThread
 
-from ..trail_finder_plugin.core.settings import DEFAULT_RECIPE, MODEL_EXTENSION, SHIPPED_TRAIL_MODELS
-from ..trail_finder_plugin.qgis_support.rasters import crs_text, raster_files
-from .base import Algorithm, Values, tr
+from ..trail_finder_plugin.core.settings import DEFAULT_RECIPE, SHIPPED_TRAIL_MODELS
+from ..trail_finder_plugin.qgis_support.look import model_filter, tr
+from ..trail_finder_plugin.qgis_support.project_imagery import obvious_imagery
+from ..trail_finder_plugin.qgis_support.rasters import crs_text, raster_sources
+from ..trail_finder_plugin.qgis_support.worker import run_in_worker
+from .base import Algorithm, Values
 
 if TYPE_CHECKING:
     from ..trail_finder_plugin.core.imagery.coverage import Extent
     from ..trail_finder_plugin.core.imagery.mosaic import Mosaic
 
 
-def model_filter() -> str:
-    return tr("Trail Finder models (*.{})").format(MODEL_EXTENSION)
-
-
 class ImageryAlgorithm(Algorithm):
     """An algorithm whose INPUT is a list of sheets."""
 
     def add_imagery(self) -> None:
+        sheets = QgsProcessingParameterMultipleLayers(
+            "INPUT", tr("Imagery"), Qgis.ProcessingSourceType.Raster, optional=True
+        )
+        # Only a dialog uses this, and only the main thread may look at the project.
+        if utils.iface and QThread.currentThread() == QgsApplication.instance().thread():
+            layers = obvious_imagery(QgsProject.instance(), utils.iface.activeLayer())
+            sheets.setGuiDefaultValueOverride([layer.id() for layer in layers] or None)
         self.add(
-            QgsProcessingParameterMultipleLayers(
-                "INPUT", tr("Imagery"), Qgis.ProcessingSourceType.Raster, optional=True
-            ),
-            tr("Sheets of orthoimagery, in grey or colour and in any CRS. They are read as one surface."),
+            sheets, tr("Sheets of orthoimagery in any CRS, which are read as one surface; or a WMS, WMTS or XYZ layer.")
         )
         self.add(
             QgsProcessingParameterFile(
@@ -49,35 +57,50 @@ class ImageryAlgorithm(Algorithm):
             advanced=True,
         )
 
-    def add_trail_model(self) -> None:
+    def add_recipe(self, title: str) -> None:
         self.add_choice(
             "RECIPE",
-            tr("Shipped model"),
+            title,
             list(SHIPPED_TRAIL_MODELS),
             list(SHIPPED_TRAIL_MODELS).index(DEFAULT_RECIPE),
             tr("'network' is faster and more accurate. 'paper' is the method of Predoehl, Morris and Barnard (2013)."),
         )
+
+    def recipe(self, parameters: Values, context: QgsProcessingContext) -> str:
+        return list(SHIPPED_TRAIL_MODELS)[self.parameterAsEnum(parameters, "RECIPE", context)]
+
+    def add_trail_model(self) -> None:
+        self.add_recipe(tr("Shipped model"))
         self.add_model_file()
 
     def trail_model(self, parameters: Values, context: QgsProcessingContext) -> str:
-        shipped = list(SHIPPED_TRAIL_MODELS.values())[self.parameterAsEnum(parameters, "RECIPE", context)]
+        shipped = SHIPPED_TRAIL_MODELS[self.recipe(parameters, context)]
         return self.parameterAsFile(parameters, "MODEL", context) or str(shipped)
+
+    def add_lessons(self) -> None:
+        self.add_imagery()
+        self.add_lines(
+            "TRACKS", tr("GPS tracks"), tr("Tracks or map lines of trails on the imagery. They may be some metres off.")
+        )
+        self.add_recipe(tr("Recipe"))
+
+    def add_model_output(self, title: str) -> None:
+        self.add(QgsProcessingParameterFileDestination("OUTPUT", title, model_filter()), tr("One self-contained file."))
+        self.add_report(tr("How the model does on ground that was held back."))
 
     def checkParameterValues(self, parameters: Values, context: QgsProcessingContext) -> tuple[bool, str]:
         # The run names an unreadable sheet or model, and the cause; QGIS would only say "incorrect value".
-        return super().checkParameterValues({**parameters, "INPUT": None, "MODEL": None}, context)
+        return super().checkParameterValues({**parameters, "INPUT": None, "DEM": None, "MODEL": None}, context)
 
     def open_imagery(
-        self, parameters: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback
+        self, parameters: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback, tolerant: bool = False
     ) -> "Mosaic":
-        from ..trail_finder_plugin.core.imagery.mosaic import open_mosaic
-        from ..trail_finder_plugin.qgis_support.worker import run_in_worker
+        from ..trail_finder_plugin.core.imagery.opening import open_mosaic
+        from ..trail_finder_plugin.qgis_support.services import open_service
 
-        images, folder = (
-            raster_files(parameters.get("INPUT"), context),
-            self.parameterAsFile(parameters, "FOLDER", context),
-        )
-        return run_in_worker(lambda _: open_mosaic(images, folder), feedback)
+        images, layers = raster_sources(parameters.get("INPUT"), context)
+        folder, services = self.parameterAsFile(parameters, "FOLDER", context), list(map(open_service, layers))
+        return run_in_worker(lambda _: open_mosaic(images, folder, None, tolerant, services), feedback)
 
     def add_extent(self) -> None:
         self.add(

@@ -1,15 +1,15 @@
 """trailfinder:trailevidence"""
 
 from qgis.core import (
-    Qgis,
     QgsProcessingContext,
     QgsProcessingFeedback,
-    QgsProcessingParameterFeatureSink,
     QgsProcessingParameterRasterDestination,
 )
 
+from ..trail_finder_plugin.qgis_support.look import tr
 from ..trail_finder_plugin.qgis_support.styles import style_on_load, style_outlines, style_ratio
-from .base import Values, is_given, tr
+from ..trail_finder_plugin.qgis_support.worker import run_in_worker
+from .base import POLYGON_LAYER, Values, is_given
 from .imagery_base import ImageryAlgorithm
 
 
@@ -49,17 +49,14 @@ class TrailEvidence(ImageryAlgorithm):
             QgsProcessingParameterRasterDestination("TEXTONS", tr("Textons"), optional=True, createByDefault=False),
             tr("The label of the texture at each cell."),
         )
-        self.add(
-            QgsProcessingParameterFeatureSink(
-                "SUPERPIXELS", tr("Superpixels"), Qgis.ProcessingSourceType.VectorPolygon, None, True, False
-            ),
-            tr("The regions of one texton, through which the tracer searches. They are many: set a small extent."),
+        help_text = tr(
+            "The regions of one texton, through which the tracer searches. They are many: set a small extent."
         )
+        self.add_sink("SUPERPIXELS", tr("Superpixels"), POLYGON_LAYER, help_text, optional=True)
 
     def execute(self, parameters: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback) -> Values:
         from ..trail_finder_plugin.core.workflows.evidence import map_evidence
         from ..trail_finder_plugin.qgis_support.sinks import write_sink
-        from ..trail_finder_plugin.qgis_support.worker import run_in_worker
 
         mosaic, model = self.open_imagery(parameters, context, feedback), self.trail_model(parameters, context)
         extent = self.extent(parameters, context, mosaic)
@@ -72,7 +69,6 @@ class TrailEvidence(ImageryAlgorithm):
         superpixels = run_in_worker(
             lambda progress: map_evidence(mosaic, model, rasters, progress, extent, polygons), feedback
         )
-        results |= write_sink(self, parameters, "SUPERPIXELS", context, superpixels)
+        results |= write_sink(self, parameters, "SUPERPIXELS", context, superpixels, style=style_outlines)
         style_on_load(context, results["OUTPUT"], style_ratio)
-        style_on_load(context, results.get("SUPERPIXELS"), style_outlines)
         return results

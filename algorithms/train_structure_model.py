@@ -3,13 +3,13 @@
 from qgis.core import (
     QgsProcessingContext,
     QgsProcessingFeedback,
-    QgsProcessingOutputNumber,
-    QgsProcessingParameterFileDestination,
 )
 
 from ..trail_finder_plugin.core.settings import DEFAULT_FEATURES, DEFAULT_FIELD_KIND, STRUCTURE_FEATURES, FieldKind
-from .base import STRUCTURES, Values, tr
-from .imagery_base import ImageryAlgorithm, model_filter
+from ..trail_finder_plugin.qgis_support.look import tr
+from ..trail_finder_plugin.qgis_support.worker import run_in_worker
+from .base import STRUCTURES, Values
+from .imagery_base import ImageryAlgorithm
 
 
 class TrainStructureModel(ImageryAlgorithm):
@@ -55,19 +55,17 @@ class TrainStructureModel(ImageryAlgorithm):
             STRUCTURE_FEATURES.index(DEFAULT_FEATURES),
             tr("The shipped network's; the paper's orientation histograms with colour added; or the paper's alone."),
         )
-        self.add(
-            QgsProcessingParameterFileDestination("OUTPUT", tr("Structure model"), model_filter()),
-            tr("One self-contained file."),
-        )
-        self.add_report(tr("How the model does on ground that was held back."))
-        self.addOutput(QgsProcessingOutputNumber("F1", tr("F1 on held-back sites")))
+        self.add_model_output(tr("Structure model"))
+        self.add_numbers(F1=tr("F1 on held-back sites"))
 
     def execute(self, parameters: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback) -> Values:
         from ..trail_finder_plugin.core.workflows.train_structures import train_structure_model
-        from ..trail_finder_plugin.qgis_support.worker import run_in_worker
 
         mosaic = self.open_imagery(parameters, context, feedback)
-        structures, area = self.polygons(parameters, "STRUCTURES", context), self.area(parameters, context)
+        structures, area = (
+            self.polygons(parameters, "STRUCTURES", context),
+            self.optional_polygons(parameters, "AREA", context),
+        )
         kind = list(FieldKind)[self.parameterAsEnum(parameters, "KIND", context)]
         features = STRUCTURE_FEATURES[self.parameterAsEnum(parameters, "FEATURES", context)]
         self.check_outputs(parameters, context, [*mosaic.paths, structures.file, area.file if area else None])
@@ -77,4 +75,4 @@ class TrainStructureModel(ImageryAlgorithm):
             lambda progress: train_structure_model(mosaic, structures, output, progress, area, kind, features, report),
             feedback,
         )
-        return {"OUTPUT": output, "F1": score.f1} | ({"REPORT": report} if report else {})
+        return {"OUTPUT": output, "F1": score.f1, "REPORT": report}

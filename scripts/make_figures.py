@@ -10,12 +10,13 @@ import shapely
 from PIL import Image, ImageDraw
 
 from trail_finder_plugin.cli.main import main as command
-from trail_finder_plugin.core.imagery.mosaic import open_mosaic
+from trail_finder_plugin.core.imagery.opening import open_mosaic
 from trail_finder_plugin.core.parallel import thread_pool
 from trail_finder_plugin.core.progress import Progress
 from trail_finder_plugin.core.settings import SHIPPED_TRAIL_MODELS
 from trail_finder_plugin.core.trails.evidence import Evidence
 from trail_finder_plugin.core.trails.model import TrailModel
+from trail_finder_plugin.core.trails.steering import Steering
 from trail_finder_plugin.core.trails.survey import survey
 from trail_finder_plugin.core.trails.tracer import Tracer
 from trail_finder_plugin.core.workflows.demo import CRS, NORTH, WEST, generate_demo
@@ -43,7 +44,10 @@ def search_panel(image: Path, recipe: str) -> Image.Image:
     ends, picture = lattice.positions(xy, CRS), Image.fromarray(scene.image)
     with thread_pool() as pool:
         evidence = Evidence(mosaic, model, pool)
-        found, chosen = survey(evidence, lattice, ends, Progress()), Tracer(evidence, lattice).leg(ends, Progress())
+        found, chosen = (
+            survey(evidence, Steering(lattice), ends, Progress()),
+            Tracer(evidence, lattice).leg(ends, Progress()),
+        )
     samples = found.corridor(size=model.recipe.corridor_size).sample_paths(model.recipe.beta, np.random.default_rng(0))
     paths = *model.recipe.exact_paths(found), *islice(samples, model.recipe.samples)
     lines = [(model.recipe.line_through(found.area, path, ends), "cyan", 2) for path in paths]

@@ -2,7 +2,8 @@
 
 `roads` are winding routes on the held-back training sheets; `blurred` are the same at 2.5 m, and
 `hidden` the same with a stretch under trees.
-`generated` are generated trails over generated ground and over the unlabelled mountain sheet.
+`generated` are generated trails, with a stream and side trails to mislead, over generated ground and over the
+unlabelled mountain sheet. `trackless` are straight lines over woods and generated ground where no trail runs.
 """
 
 import argparse
@@ -21,9 +22,9 @@ from scipy.spatial import KDTree
 from trail_finder_plugin.core.imagery.painting import blend, plant_trees
 from trail_finder_plugin.core.trails.quasi_dijkstra import walk_back
 
-from .training.generated import Rng, add_woods, ground, hidden_parts, paint_trail
-from .training.scenes import crop, photograph
-from .training.sheets import HELD_BACK, load_unlabelled
+from .training.generated import Rng, add_woods, ground, hidden_parts, paint_stream, paint_trail, trail_course
+from .training.scenes import countryside, crop, photograph
+from .training.sheets import HELD_BACK, load_mapped, load_unlabelled
 
 CRS = "EPSG:26986"
 Routes = list[tuple[str, shapely.LineString]]
@@ -100,31 +101,55 @@ def write_real(rng: Rng, data: Path, output: Path) -> None:
         write_routes(output / name, routes)
 
 
-def write_generated(rng: Rng, data: Path, output: Path, count: int = 60, size: int = 512) -> None:
-    (mountains,) = load_unlabelled(data)
+def write_generated(rng: Rng, data: Path, output: Path, count: int = 120, size: int = 512) -> None:
+    mountains = load_unlabelled(data)
     routes: Routes = []
     while len(routes) < count:
-        real = len(routes) % 2
-        background = crop(rng, mountains, size, 1, on_road=False)
-        bare = background.image if real else ground(rng, size)
-        image, line, width = paint_trail(rng, bare, 0.9)
-        if hidden_parts(line, bare, image)[line.distance < 1].mean() > 0.15 or (
-            real and background.image.mean() > 0.42
-        ):
-            continue  # invisible, or in the town
+        real, pixel_m = len(routes) % 2, 1 if len(routes) % 5 else 2.5
+        line, width = trail_course(rng, size, 0.9 * pixel_m)
         inside = shapely.LineString(line.points[::4]).intersection(shapely.box(20, 20, size - 20, size - 20))
         trail = max(shapely.get_parts(inside), key=shapely.length)
-        if not background.valid.all() or trail.length < max(
-            400, 1.1 * shapely.distance(*shapely.get_point(trail, [0, -1]))
-        ):
+        if trail.length < max(450, 1.2 * shapely.distance(*shapely.get_point(trail, [0, -1]))) or not trail.is_simple:
+            continue
+        background = countryside(rng, mountains, size)
+        if not background.valid.all() or (real and background.image.mean() > 0.42):
+            continue  # off the sheet, or in the town
+        bare, clearance = paint_stream(rng, background.image if real else ground(rng, size)), line.distance - width / 2
+        for side, side_width in (trail_course(rng, size, 0.9 * pixel_m) for _ in range(3)):
+            # One that met the trail twice would be just as true a way.
+            if shapely.LineString(side.points[::4]).intersection(inside.buffer(15)).length < 60:
+                bare, clearance = paint_trail(rng, bare, side, side_width), np.minimum(clearance, side.distance - 2)
+        image = paint_trail(rng, bare, line, width)
+        if hidden_parts(line, bare, image)[line.distance < 1].mean() > 0.3:
             continue
         if not real:
-            image = add_woods(rng, image, line.distance - width / 2)
-        name, west = f"scene{len(routes)}", 102_400 + 2048 * len(routes)
-        rgb = (photograph(rng, image, 1) * 255).astype(np.uint8)
-        write_sheet(output / f"generated/sheets/{name}.tif", rgb, Affine(1, 0, west, 0, -1, 921_600), background.valid)
-        routes.append((name, shapely.LineString(np.array(trail.coords)[:, ::-1] * (1, -1) + (west, 921_600))))
+            image = add_woods(rng, image, clearance)
+        add_scene(output / "generated", routes, photograph(rng, image, pixel_m), np.array(trail.coords))
     write_routes(output / "generated", routes)
+
+
+def write_trackless(rng: Rng, data: Path, output: Path, count: int = 40, size: int = 512) -> None:
+    sheets = [sheet for sheet in load_mapped(data) if sheet.name in HELD_BACK]
+    routes: Routes = []
+    while len(routes) < count:
+        ends = rng.uniform(30, size - 30, (2, 2))
+        scene = crop(rng, sheets[rng.integers(len(sheets))], size, 1, on_road=False)
+        way = shapely.LineString(ends)
+        if way.length < 150 or not scene.valid.all():
+            continue
+        if len(routes) % 2:
+            scene.image = add_woods(rng, ground(rng, size), np.full((size, size), 99))
+        elif shapely.dwithin(way, shapely.multipoints(np.argwhere(scene.distance < 1)), 100):
+            continue
+        add_scene(output / "trackless", routes, photograph(rng, scene.image, 1), ends)
+    write_routes(output / "trackless", routes)
+
+
+def add_scene(folder: Path, routes: Routes, image: np.ndarray, trail: np.ndarray) -> None:
+    name, west = f"scene{len(routes)}", 102_400 + 2048 * len(routes)
+    grid, valid = Affine(1, 0, west, 0, -1, 921_600), np.ones(image.shape[:2], bool)
+    write_sheet(folder / f"sheets/{name}.tif", (image * 255).astype(np.uint8), grid, valid)
+    routes.append((name, shapely.LineString(trail[:, ::-1] * (1, -1) + (west, 921_600))))
 
 
 def main() -> None:
@@ -134,6 +159,7 @@ def main() -> None:
     arguments = parser.parse_args()
     write_real(np.random.default_rng(1), arguments.data, arguments.output)
     write_generated(np.random.default_rng(2), arguments.data, arguments.output)
+    write_trackless(np.random.default_rng(3), arguments.data, arguments.output)
 
 
 if __name__ == "__main__":

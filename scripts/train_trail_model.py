@@ -1,4 +1,7 @@
-"""Train the shipped `network` model. Needs the `train` extra (PyTorch); an interrupted run resumes."""
+"""Train the shipped `network` model. Needs the `train` extra (PyTorch); an interrupted run resumes.
+
+Then run fit_confidence.
+"""
 
 import argparse
 from pathlib import Path
@@ -16,8 +19,8 @@ from .training.scenes import random_scene
 from .training.sheets import CREDIT, HELD_BACK, TrainingSheet, load_mapped, load_unlabelled
 from .training.trail_network import example, loss_of, new_network
 
-FIRST_STEPS, FINAL_STEPS = 4000, 24_000
-TEXTONS = 64
+STAGE_STEPS = (4000, 24_000, 16_000, 30_000)
+RELABELLINGS, TEXTONS = 2, 64
 
 
 def main() -> None:
@@ -35,10 +38,10 @@ def main() -> None:
     def lesson(backgrounds: list[TrainingSheet]) -> Lesson:
         return Lesson(lambda rng: random_scene(rng, training, backgrounds, SCENE_PX), example, loss_of)
 
-    train(network, lesson([]), FIRST_STEPS, arguments.checkpoints / "first.pt")
-    for sheet in mapped + unlabelled:
-        relabel(network.export(), sheet)
-    train(network, lesson(unlabelled), FINAL_STEPS, arguments.checkpoints / "final.pt")
+    for stage, steps in enumerate(STAGE_STEPS):
+        train(network, lesson(unlabelled if stage else []), steps, arguments.checkpoints / f"stage{stage}.pt")
+        for sheet in mapped + unlabelled if stage < RELABELLINGS else ():
+            relabel(network.export(), sheet)
 
     recipe, layers = NetworkRecipe(), network.export()
     textons = calibrate(recipe, layers, [sheet for sheet in mapped if sheet.name in HELD_BACK], TEXTONS)

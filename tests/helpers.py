@@ -9,9 +9,11 @@ import rasterio
 import shapely
 from rasterio.transform import Affine
 from rasterio.warp import Resampling, calculate_default_transform, reproject
+from scipy.ndimage import gaussian_filter1d
 
+from trail_finder_plugin.cli.main import main
 from trail_finder_plugin.core import geodesy
-from trail_finder_plugin.core.imagery.mosaic import open_mosaic
+from trail_finder_plugin.core.imagery.opening import open_mosaic
 from trail_finder_plugin.core.imagery.painting import blend, fractal, stroke
 from trail_finder_plugin.core.polylines import resample
 from trail_finder_plugin.core.progress import Progress
@@ -52,6 +54,12 @@ def hamlet(seed):
         bands[:, top : (top + bottom) // 2, left:right] = roof * 0.75
         outlines.append(shapely.box(*on_map([(bottom, left), (top, right)]).ravel()))
     return bands, np.array(outlines)
+
+
+def gps_error(count, seed=0, rms=7):
+    """A slowly drifting error for points a few metres apart."""
+    drift = gaussian_filter1d(np.random.default_rng(seed).standard_normal((count, 2)), 12, 0)
+    return drift * rms / np.sqrt(np.square(drift).sum(1).mean())
 
 
 def arc(centre, radius, first, last):
@@ -110,8 +118,26 @@ def write_gpx(path, segments):
 
 
 def trace(images, xy, progress=None, crs=CRS, **options):
-    mosaic = open_mosaic(dict.fromkeys([images] if isinstance(images, str) else images))
-    return trace_routes(mosaic, layer(shapely.points(xy), crs), progress or Progress(), **options)
+    """`xy` are the points of one route, or a layer."""
+    mosaic = open_mosaic(dict.fromkeys([images] if isinstance(images, str) else images), tolerant=True)
+    return trace_routes(
+        mosaic, xy if isinstance(xy, Layer) else layer(shapely.points(xy), crs), progress or Progress(), **options
+    )
+
+
+def only_line(tracing):
+    (row,) = tracing.traced.rows
+    return shapely.get_coordinates(row.geometry)
+
+
+def only_reason(tracing):
+    (row,) = tracing.failed.rows
+    assert not tracing.traced.rows
+    return row.values["reason"]
+
+
+def command(*words):
+    return main([str(word) for word in words])
 
 
 def hausdorff(line, other):

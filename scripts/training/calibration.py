@@ -3,6 +3,7 @@
 import numpy as np
 
 from trail_finder_plugin.core.models.network import Layer
+from trail_finder_plugin.core.progress import Progress
 from trail_finder_plugin.core.trails.fitting import fit_textons
 from trail_finder_plugin.core.trails.recipe import Recipe
 from trail_finder_plugin.core.trails.textons import Textons
@@ -26,4 +27,4 @@ def calibrate(recipe: Recipe, layers: tuple[Layer, ...], held_back: list[Trainin
         on_trail.append(features[on])
         angles.append(scene.angle[cells][on])
         off_trail.append(features[off & (rng.random(off.shape) < 0.1)])
-    return fit_textons(np.vstack(on_trail), np.concatenate(angles), np.vstack(off_trail), count, seed=0)
+    return fit_textons(np.vstack(on_trail), np.concatenate(angles), np.vstack(off_trail), count, 0, Progress())

@@ -1,5 +1,7 @@
 """Generated landscapes and trails: the terrain and the narrow paths that the real training data lack."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy import ndimage
 
@@ -36,12 +38,12 @@ def wobble(rng: Rng, count: int, grain_m: float) -> np.ndarray:
     return 1.2 * np.interp(position, np.arange(position[-1] + 2), rng.standard_normal(int(np.ceil(position[-1] + 2))))
 
 
-def curve(rng: Rng, size: int, tightest_m: float) -> np.ndarray:
+def curve(rng: Rng, size: int, tightest_m: float, zigzags: bool = True) -> np.ndarray:
     """A straight, winding or zigzag curve through the scene."""
     count = int(3 * size / STROKE_STEP_M)
     heading = rng.uniform(0, 0.8) * wobble(rng, count, log_uniform(rng, 30, 150))
     heading += rng.uniform(0, 0.3) * wobble(rng, count, tightest_m * rng.uniform(3, 8))
-    if rng.random() < 0.25:
+    if zigzags and rng.random() < 0.25:
         legs = rng.uniform(0.5, 1.6, 99) * (log_uniform(rng, 15, 140) + 5 * tightest_m) / STROKE_STEP_M
         side = np.searchsorted(np.cumsum(legs), np.arange(count)) % 2 * 2 - 1.0
         turn = int(np.pi * tightest_m * rng.uniform(1, 2) / STROKE_STEP_M)
@@ -56,7 +58,7 @@ def jitter(rng: Rng, palette: np.ndarray) -> np.ndarray:
 
 
 def ground(rng: Rng, size: int) -> np.ndarray:
-    """Open country, with the edges, stripes, gullies and streams that are not trails."""
+    """Open country, with the edges, stripes, gullies and ditches that are not trails."""
 
     def patch() -> np.ndarray:
         mottle = log_uniform(rng, 0.02, 0.2) * fractal(rng, size, log_uniform(rng, 8, 120), rng.uniform(0, 0.7))
@@ -83,38 +85,98 @@ def ground(rng: Rng, size: int) -> np.ndarray:
         else:
             blotches = fractal(rng, size, log_uniform(rng, 8, 150), rng.uniform(0.2, 0.9))
             image = blend(image, cover, (blotches - rng.uniform(0, 1.5)) * log_uniform(rng, 0.5, 8))
-    if rng.random() < 0.3:  # a ditch, a hedge, or a stream in its ragged bed
+    if rng.random() < 0.15:  # a ditch or a hedge
         course = curve(rng, size, 2)
         course += rng.uniform(0, 2) * np.column_stack([wobble(rng, len(course), 7) for _ in range(2)])
-        bed = stroke(course, size)
-        if rng.random() < 0.35:
-            stones = bed.cover(np.maximum(0, rng.uniform(3, 9) * (1 + 0.7 * fractal(rng, size, 25))))
-            image = blend(image, jitter(rng, SURFACES[:2]), stones * (0.5 + 0.45 * noise(rng, size, 2)))
-        water = bed.cover(np.maximum(0, rng.uniform(1, 4) * (1 + 0.5 * fractal(rng, size, 12))))
-        image = blend(image, image * rng.uniform(0.3, 0.7), water)
+        ditch = stroke(course, size).cover(np.maximum(0, rng.uniform(1, 4) * (1 + 0.5 * fractal(rng, size, 12))))
+        image = blend(image, image * rng.uniform(0.3, 0.7), ditch)
     return image
 
 
-def paint_trail(rng: Rng, image: np.ndarray, narrowest_m: float) -> tuple[np.ndarray, Stroke, float]:
-    """Add a footpath, two-track or road that takes on the light and the canopy of the image under it."""
-    size = len(image)
-    width = log_uniform(rng, narrowest_m, 4.5 + narrowest_m)
-    points = curve(rng, size, 1 + width)
-    line = stroke(points, size)
+@dataclass(frozen=True)
+class Lighting:
+    """What an image says about the light and the canopy over anything that is painted on its ground."""
+
+    relief: np.ndarray
+    """Positive on sunlit crowns, and negative between them."""
+    wooded: np.ndarray
+    light: np.ndarray
+    brightness: float
+    shadow: np.ndarray
+
+    @classmethod
+    def of(cls, rng: Rng, image: np.ndarray) -> "Lighting":
+        brightness = image.mean(2)
+        smooth, broad = ndimage.gaussian_filter(brightness, 1.3), ndimage.uniform_filter(brightness, 13)
+        relief = (smooth - broad) / (broad + 0.02)
+        return cls(
+            relief,
+            np.clip((ndimage.uniform_filter(np.abs(relief), 21) - 0.07) / 0.06, 0, 1),
+            np.clip(smooth / (np.percentile(smooth[::4, ::4], 65) + 0.01), 0.2, 1.1) ** rng.uniform(0.4, 1.3),
+            float(np.median(broad[::4, ::4])),
+            np.percentile(image[::4, ::4], 6, axis=(0, 1)),
+        )
+
+    def open_canopy(
+        self, rng: Rng, image: np.ndarray, line: Stroke, width: float | np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Cut a shaded gap in the trees, with crowns leaning in. Also return how much of its floor shows."""
+        size = len(image)
+        gap = line.cover(np.maximum(0, width + rng.uniform(0, 4) - 14 * self.relief + 1.2 * noise(rng, size, 5)))
+        dapple = 1.3 * noise(rng, size, rng.uniform(3, 8)) + noise(rng, size, 30)
+        sunlit = np.clip(rng.uniform(-1.2, 2) + dapple, 0.06, 1)
+        return blend(image, self.shadow, gap * self.wooded * rng.uniform(0.3, 0.95)), 1 - self.wooded * (
+            1 - gap * sunlit
+        )
+
+
+def paint_stream(rng: Rng, image: np.ndarray) -> np.ndarray:
+    """Add a torrent or a dry gully: as bright and as long as a trail, but ragged, braided and strewn with stones."""
+    size, lighting = len(image), Lighting.of(rng, image)
+    course = curve(rng, size, 4, zigzags=False)
+    for grain in 9, 28:
+        course += rng.uniform(0.07, 0.16) * grain * np.column_stack([wobble(rng, len(course), grain) for _ in range(2)])
+    bed = stroke(course, size)
+    widths = np.minimum(18, log_uniform(rng, 2.5, 10) * np.exp(0.4 * noise(rng, size, 30) + 0.3 * noise(rng, size, 5)))
+    image, showing = lighting.open_canopy(rng, image, bed, widths)
+    stones = np.exp(rng.uniform(0.12, 0.3) * fractal(rng, size, 5, 0.1)) * lighting.light
+    cover = bed.cover(widths) * showing * np.clip(rng.uniform(0.5, 1.2) + 0.35 * noise(rng, size, 4), 0, 1)
+    image = blend(image, jitter(rng, SURFACES[[0, 1, 5]]) * rng.uniform(0.7, 1) * stones[..., None], cover)
+    if rng.random() < 0.7:
+        thread = stroke(course + np.column_stack([wobble(rng, len(course), 6) for _ in range(2)]), size)
+        water = thread.cover(np.maximum(0, rng.uniform(1, 3) * (1 + 0.6 * fractal(rng, size, 12))))
+        foam = np.exp(rng.uniform(-0.9, 0) + 0.45 * noise(rng, size, 3))
+        image = blend(image, image * foam[..., None], water * showing)
+    return image
+
+
+def divide(rng: Rng, image: np.ndarray, other: np.ndarray, line: Stroke) -> np.ndarray:
+    """Put other ground on one side of a line, since trails often run along the edge of a wood or a field."""
+    sides, _ = ndimage.label(line.distance > 1)
+    side = sides == rng.choice(sides[sides > 0][::97])
+    inside = np.where(side, 1, -1) * np.minimum(line.distance, 12) - rng.uniform(0, 3)
+    return blend(image, other, inside + rng.uniform(0.3, 1.5) * noise(rng, len(image), 7))
+
+
+def trail_course(rng: Rng, size: int, narrowest_m: float) -> tuple[Stroke, float]:
+    """The line and the width of a footpath, a track or, one time in six, a ride or a firebreak."""
+    width = rng.uniform(5.5, 13) if rng.random() < 0.17 else log_uniform(rng, narrowest_m, 4.5 + narrowest_m)
+    return stroke(curve(rng, size, 1 + width), size), width
+
+
+def paint_trail(rng: Rng, image: np.ndarray, line: Stroke, width: float) -> np.ndarray:
+    """Add a trail that takes on the light and the canopy of the image under it."""
+    size, lighting = len(image), Lighting.of(rng, image)
 
     def varying(grain_m: float) -> np.ndarray:
-        return wobble(rng, len(points), grain_m).astype(np.float32)[line.along]
+        return wobble(rng, len(line.points), grain_m).astype(np.float32)[line.along]
 
-    brightness = image.mean(2)
-    smooth, broad = ndimage.gaussian_filter(brightness, 1.3), ndimage.uniform_filter(brightness, 13)
-    relief = (smooth - broad) / (broad + 0.02)
-    wooded = np.clip((ndimage.uniform_filter(np.abs(relief), 21) - 0.07) / 0.06, 0, 1)
-    light = np.clip(smooth / (np.percentile(smooth[::4, ::4], 65) + 0.01), 0.2, 1.1) ** rng.uniform(0.4, 1.3)
-
-    surface = jitter(rng, SURFACES)
-    surface *= max(1, 1.25 * np.median(broad[::4, ::4]) / surface.mean())
-    if rng.random() < 0.08:  # wet earth or fresh asphalt
-        surface = np.full(3, np.median(broad[::4, ::4]) * rng.uniform(0.5, 0.85))
+    overgrown = rng.random() < (0.6 if width > 5.5 else 0.15)
+    surface = jitter(rng, GROUNDS[:4] if overgrown else SURFACES)
+    surface *= max(1, 1.25 * lighting.brightness / surface.mean())
+    if rng.random() < 0.06:  # wet earth or fresh asphalt
+        surface = np.full(3, lighting.brightness * rng.uniform(0.5, 0.85))
+    light = lighting.light ** min(1, 4 / width)
     paint = surface * (light * (1 + rng.uniform(0.02, 0.1) * noise(rng, size, 2.5)))[..., None]
 
     widths = width * np.exp(rng.uniform(0.03, 0.3) / np.sqrt(width) * (varying(12) + 0.6 * noise(rng, size, 2)))
@@ -124,16 +186,16 @@ def paint_trail(rng: Rng, image: np.ndarray, narrowest_m: float) -> tuple[np.nda
     opacity = np.clip(log_uniform(rng, 0.33, 1.5) * np.exp(rng.uniform(0.1, 0.6) * varying(35)), 0, 1)
     cover *= opacity * np.clip(rng.uniform(2.5, 7) + 2 * varying(log_uniform(rng, 6, 25)), 0, 1)
 
-    if rng.random() < 0.3:  # a verge, or the bank of a cut
-        verge = line.cover(widths + np.maximum(0, rng.uniform(1, 5) + 1.5 * noise(rng, size, 8)))
-        image = blend(image, image * rng.uniform(0.7, 1.25), verge)
-    if wooded.max() > 0.5 and rng.random() < 0.8:  # a shaded gap in the trees, with crowns leaning in
-        gap = line.cover(np.maximum(0, width + rng.uniform(0, 4) - 14 * relief + 1.2 * noise(rng, size, 5)))
-        shadow = np.percentile(image[::4, ::4], 6, axis=(0, 1))
-        image = blend(image, shadow, gap * wooded * rng.uniform(0.3, 0.95))
-        sunlit = np.clip(rng.uniform(-0.6, 2) + 1.3 * noise(rng, size, rng.uniform(3, 8)) + varying(30), 0.06, 1)
-        cover *= 1 - wooded * (1 - gap * sunlit)
-    return blend(image, paint, cover), line, width
+    if rng.random() < 0.35:  # a verge, or the bank of a cut
+        verge = line.cover(widths + np.maximum(0, rng.uniform(1, 7) + 1.5 * noise(rng, size, 8)))
+        grass = jitter(rng, GROUNDS[:3]) * light[..., None]
+        image = blend(
+            image, image * rng.uniform(0.7, 1.25) if rng.random() < 0.6 else grass, verge * rng.uniform(0.4, 1)
+        )
+    if lighting.wooded.max() > 0.5 and rng.random() < (0.4 if width > 5.5 else 0.8):
+        image, showing = lighting.open_canopy(rng, image, line, width)
+        cover *= showing
+    return blend(image, paint, cover)
 
 
 def hidden_parts(line: Stroke, before: np.ndarray, after: np.ndarray) -> np.ndarray:
@@ -149,10 +211,10 @@ def hidden_parts(line: Stroke, before: np.ndarray, after: np.ndarray) -> np.ndar
     return (total < 0.9 * count)[line.along] & (line.distance < 99)
 
 
-def add_woods(rng: Rng, image: np.ndarray, clearance: np.ndarray) -> np.ndarray:
+def add_woods(rng: Rng, image: np.ndarray, clearance: np.ndarray, closed: bool = False) -> np.ndarray:
     """Add bushes, lone trees or forest, with trunks only where `clearance`, in metres, is positive."""
     size, radius = len(image), log_uniform(rng, 1.2, 5.5)
-    stands = np.clip(rng.uniform(-1.5, 1.2) + 1.5 * noise(rng, size, log_uniform(rng, 30, 150)), 0, 1)
+    stands = np.clip(rng.uniform(-1.5, 1.2) + 5 * closed + 1.5 * noise(rng, size, log_uniform(rng, 30, 150)), 0, 1)
     density = (stands * rng.uniform(0.3, 1.1) + log_uniform(rng, 0.002, 0.1)) * (clearance > rng.uniform(0, radius))
     foliage = np.array([0.22, 0.33, 0.2]) * rng.uniform(0.7, 1.3) * rng.normal(1, 0.08, 3)
     return plant_trees(rng, image, density, radius, radius * rng.uniform(1.5, 5), foliage)

@@ -15,7 +15,7 @@ from .unet import UNet
 
 SCENE_PX, _CROP_PX, _BATCH = 256, 160, 10
 # A scene costs more to make than to learn from, so each is cropped, turned and recoloured several times.
-_NEW_SCENES_PER_STEP, _SCENES_KEPT = 2, 600
+_NEW_SCENES_PER_STEP, _SCENES_KEPT = 1, 600
 _CHECKPOINT_STEPS = 500
 
 Scene = TypeVar("Scene")

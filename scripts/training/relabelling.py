@@ -12,7 +12,7 @@ from skimage.morphology import skeletonize
 from trail_finder_plugin.core.imagery.contrast import BLOCK_PX, normalise
 from trail_finder_plugin.core.models.network import Layer, run_network
 
-from .sheets import TrainingSheet
+from .sheets import TORRENT, TrainingSheet
 
 
 def predict(layers: Sequence[Layer], sheet: TrainingSheet) -> np.ndarray:
@@ -35,11 +35,15 @@ def relabel(layers: Sequence[Layer], sheet: TrainingSheet) -> None:
     """Excuse likely trails from being background; on a sheet with no map, also adopt the surest as labels."""
     probability = predict(layers, sheet)
     mapped = np.zeros_like(sheet.unsure)
-    mapped[tuple(np.clip(sheet.trails, 0, np.array(mapped.shape) - 1).astype(int).T)] = True
+    if sheet.is_mapped:
+        mapped[tuple(np.clip(sheet.trails, 0, np.array(mapped.shape) - 1).astype(int).T)] = True
     likely = long_centrelines(probability > 0.23, 40 / sheet.pixel_m) & ~ndimage.maximum_filter(mapped, 17)
-    sheet.unsure = ndimage.maximum_filter(likely, 9)
-    if not mapped.any():
-        sure = long_centrelines(probability > 0.4, 70 / sheet.pixel_m)
+    if not sheet.is_mapped:
+        probability[TORRENT] = 0
+        sure = long_centrelines(probability > 0.4, 90 / sheet.pixel_m)
+        # In the mountains, a faint line that leads to no trail is a gully or a strip of sunlight.
+        likely &= ndimage.binary_propagation(sure, mask=probability > 0.2)
         # The tight outline of a skeleton is its pixels in order.
         outlines = find_contours(sure.astype(float), 0.95, fully_connected="high")
         sheet.trails = np.concatenate([ndimage.uniform_filter1d(line, 13, 0)[::2] for line in outlines]) + 0.5
+    sheet.unsure = ndimage.maximum_filter(likely, 9)

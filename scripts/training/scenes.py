@@ -9,8 +9,18 @@ from scipy import ndimage
 
 from trail_finder_plugin.core.imagery.painting import Stroke, noise, stroke
 
-from .generated import Rng, add_woods, ground, hidden_parts, log_uniform, paint_trail
-from .sheets import TrainingSheet
+from .generated import (
+    Rng,
+    add_woods,
+    divide,
+    ground,
+    hidden_parts,
+    log_uniform,
+    paint_stream,
+    paint_trail,
+    trail_course,
+)
+from .sheets import TORRENT, TrainingSheet
 
 
 @dataclass
@@ -39,25 +49,34 @@ class Scene:
 
 
 def random_scene(rng: Rng, mapped: list[TrainingSheet], unlabelled: list[TrainingSheet], size: int) -> Scene:
-    sensor_pixel_m = rng.uniform(1.4, 3.2) if rng.random() < 0.22 else 1.0
+    sensor_pixel_m = rng.uniform(1.4, 3.2) if rng.random() < 0.25 else 1.0
     kind, generated_trails, wooded = rng.random(), rng.integers(1, 4), rng.random() < 0.15
-    if kind < 0.55:
-        on_road = kind < 0.45
-        # Shrunk, real roads look like real tracks.
+    on_road = kind < 0.4
+    if kind < 0.48:
+        # Shrunk, real roads look like real tracks; enlarged and blurred, like rides.
         zoom = log_uniform(rng, 0.8, 1.25) if rng.random() < 0.65 else rng.uniform(1.25, 2.6)
         weights = np.minimum([len(sheet.trails) for sheet in mapped], 7000)  # or towns would crowd out the country
         sheet = mapped[rng.choice(len(mapped), p=weights / weights.sum())]
-        scene = crop(rng, sheet, size, max(0.7, zoom / np.sqrt(sensor_pixel_m)), on_road)
+        scene = crop(rng, sheet, size, max(0.6, zoom / np.sqrt(sensor_pixel_m)), on_road)
         generated_trails *= not on_road or rng.random() < 0.15
     elif kind < 0.78 and unlabelled:
-        scene = crop(rng, unlabelled[rng.integers(len(unlabelled))], size, log_uniform(rng, 0.65, 1.6), False)
-        generated_trails -= 1
+        scene = countryside(rng, unlabelled, size)
+        generated_trails -= rng.random() < 0.5
     else:
         scene = Scene.trackless(ground(rng, size), np.ones((size, size), bool), np.zeros((size, size), bool))
         wooded = rng.random() < 0.65
+    if not on_road and rng.random() < 0.3:
+        scene.image = paint_stream(rng, scene.image)
+    courses = [trail_course(rng, size, 0.75 * sensor_pixel_m) for _ in range(generated_trails)]
+    if courses and scene.distance.min() >= 99 and rng.random() < 0.4:
+        other = ground(rng, size)
+        if rng.random() < 0.5:
+            other = add_woods(rng, other, np.full((size, size), 99), closed=True)
+        # An edge alone is no trail.
+        scene.image = divide(rng, scene.image, other, (courses.pop() if rng.random() < 0.35 else courses[0])[0])
     clearance = scene.distance - 3
-    for _ in range(generated_trails):
-        painted, line, width = paint_trail(rng, scene.image, 0.75 * sensor_pixel_m)
+    for line, width in courses:
+        painted = paint_trail(rng, scene.image, line, width)
         # Labelling what cannot be seen would teach the network to suspect trails everywhere.
         hidden = hidden_parts(line, scene.image, painted)
         scene.image, scene.unsure = painted, scene.unsure | (hidden & (line.distance < 5))
@@ -71,10 +90,22 @@ def random_scene(rng: Rng, mapped: list[TrainingSheet], unlabelled: list[Trainin
     return scene
 
 
-def crop(rng: Rng, sheet: TrainingSheet, size: int, zoom: float, on_road: bool) -> Scene:
+def countryside(rng: Rng, sheets: list[TrainingSheet], size: int) -> Scene:
+    """The darker of two pieces of a sheet, which favours forest over town; now and then, its one real torrent."""
+    sheet, zoom = sheets[rng.integers(len(sheets))], log_uniform(rng, 0.65, 1.6)
+    if rng.random() < 0.06:
+        return crop(rng, sheet, size, zoom * 0.8, False, TORRENT)
+    return min((crop(rng, sheet, size, zoom, False) for _ in range(2)), key=lambda scene: scene.image.mean())
+
+
+def crop(
+    rng: Rng, sheet: TrainingSheet, size: int, zoom: float, on_road: bool, within: tuple[slice, slice] | None = None
+) -> Scene:
     """Cut out a turned piece of a sheet, at `zoom` ground metres per pixel."""
     while True:
         centre = rng.uniform(0, sheet.unsure.shape)
+        if within:
+            centre = np.array([rng.uniform(span.start, span.stop) for span in within])
         if on_road:
             centre = sheet.trails[rng.integers(len(sheet.trails))] + rng.normal(0, size / 6, 2)
         row, column = np.clip(centre, 0, np.array(sheet.unsure.shape) - 1).astype(int)

@@ -15,6 +15,8 @@ MASSACHUSETTS_CREDIT = (
     "as compiled by V. Mnih (2013)."
 )
 CREDIT = f"{MASSACHUSETTS_CREDIT} Also on imagery © swisstopo."
+TORRENT = np.s_[1660:2060, 150:400]
+"""Where the unlabelled sheet has a stream bed, and no trail (model-labelled)."""
 _UNLABELLED_PIXEL_M = 0.82
 
 
@@ -28,6 +30,7 @@ class TrainingSheet:
     """(n, 2) rows and columns, a pixel apart along one centreline after another."""
     unsure: np.ndarray
     """Pixels that may be unmapped trails, and teach nothing."""
+    is_mapped: bool
     built: np.ndarray | None = None
     """Pixels under buildings, where those are mapped."""
 
@@ -39,7 +42,9 @@ def load_sheet(path: Path, lines: np.ndarray, pixel_m: float | None = None) -> T
         points = [shapely.line_interpolate_point(part, np.arange(0, part.length, source.res[0])) for part in parts]
         xy = shapely.get_coordinates(np.concatenate(points)) if points else np.empty((0, 2))
         trails = np.column_stack((~source.transform * xy.T)[::-1])
-        return TrainingSheet(path.stem, pixels, pixel_m or source.res[0], trails, np.zeros(source.shape, bool))
+        return TrainingSheet(
+            path.stem, pixels, pixel_m or source.res[0], trails, np.zeros(source.shape, bool), pixel_m is None
+        )
 
 
 def load_mapped(data: Path) -> list[TrainingSheet]:

@@ -14,7 +14,7 @@ from scipy import ndimage
 from trail_finder_plugin.core.imagery.painting import blend, fractal, noise, plant_trees
 from trail_finder_plugin.core.models.network import Layer
 
-from .generated import SURFACES, Rng, add_woods, ground, jitter, log_uniform, paint_trail
+from .generated import SURFACES, Rng, add_woods, ground, jitter, log_uniform, paint_trail, trail_course
 from .relabelling import predict
 from .scenes import Scene, crop, photograph
 from .sheets import TrainingSheet, load_mapped, load_sheet, load_unlabelled
@@ -108,7 +108,7 @@ def random_scene(rng: Rng, sheets: StructureSheets, size: int) -> Scene:
             radius, foliage = rng.uniform(3, 7), np.array([0.22, 0.33, 0.2]) * rng.uniform(0.7, 1.3)
             scene.image = plant_trees(rng, scene.image, np.array(0.015), radius, radius * rng.uniform(2, 4), foliage)
         if rng.random() < 0.3:
-            scene.image = paint_trail(rng, scene.image, 1)[0]
+            scene.image = paint_trail(rng, scene.image, *trail_course(rng, size, 1))
         if rng.random() < 0.45:
             transplant_houses(rng, scene, piece_of(sheets.suburbs))
         if rng.random() < 0.45:

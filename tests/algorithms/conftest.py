@@ -1,41 +1,30 @@
 """Real QGIS, with the plugin installed from its zip into an empty profile."""
 
-import sys
-import zipfile
-from pathlib import Path
+import os
+import subprocess
 
 import pytest
-from qgis import utils
-from qgis.core import QgsApplication, QgsProcessingFeedback, QgsProject
+from qgis.core import QgsProcessingFeedback, QgsProject
 
-from scripts.build_zip import build_zip
-
-
-@pytest.fixture(scope="session")
-def home(tmp_path_factory):
-    """A QGIS configuration folder whose default profile holds only this plugin."""
-    folder = tmp_path_factory.mktemp("qgis")
-    with zipfile.ZipFile(build_zip(folder)) as archive:
-        archive.extractall(folder / "profiles/default/python/plugins")
-    return folder
+from scripts.headless import install_plugin, qgis_with_plugin
 
 
 @pytest.fixture(scope="session")
-def application(home):
-    application = QgsApplication([], True, str(home / "profiles/default"))
-    application.initQgis()
-    plugins = str(home / "profiles/default/python/plugins")
-    sys.path += [plugins, str(Path(QgsApplication.pkgDataPath()) / "python/plugins")]
-    from processing.core.Processing import Processing
+def application():
+    with qgis_with_plugin() as application:
+        yield application
 
-    Processing.initialize()
-    utils.plugin_paths = [plugins]
-    utils.updateAvailablePlugins()
-    assert utils.loadPlugin("trail_finder")
-    assert utils.startProcessingPlugin("trail_finder")
-    yield application
-    QgsProject.instance().clear()
-    utils.unloadPlugin("trail_finder")
+
+@pytest.fixture(scope="session")
+def qgis_process(tmp_path_factory):
+    home = install_plugin(tmp_path_factory.mktemp("home"))
+
+    def qgis_process(*words, **variables):
+        environment = os.environ | {"QGIS_CUSTOM_CONFIG_PATH": str(home), **variables}
+        return subprocess.run(["qgis_process", *words], env=environment, cwd=home, capture_output=True, text=True)
+
+    assert qgis_process("plugins", "enable", "trail_finder").returncode == 0
+    return qgis_process
 
 
 @pytest.fixture

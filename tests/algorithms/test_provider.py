@@ -1,21 +1,15 @@
 import json
-import os
-import subprocess
 import sys
 
 from qgis import utils
 from qgis.core import QgsProcessingAlgRunnerTask, QgsProcessingContext, QgsProcessingFeedback
 from qgis.PyQt.QtCore import QEventLoop, QTimer
 
+from scripts.make_reference import PAGE, reference
 from tests.helpers import read_vector
 
 
-def test_qgis_process_traces_and_evaluates(home, scene, tmp_path):
-    def qgis_process(*words):
-        environment = os.environ | {"QGIS_CUSTOM_CONFIG_PATH": str(home)}
-        return subprocess.run(["qgis_process", *words], env=environment, cwd=tmp_path, capture_output=True, text=True)
-
-    assert qgis_process("plugins", "enable", "trail_finder").returncode == 0
+def test_qgis_process_traces_and_evaluates(qgis_process, scene, tmp_path):
     trace = ["run", "trailfinder:tracetrails", "--", f"INPUT={scene.image}", f"ENDPOINTS={scene.points}"]
     assert qgis_process(*trace, f"OUTPUT={tmp_path}/traced.gpkg").returncode == 0
     scoring = [f"INPUT={tmp_path}/traced.gpkg", f"TRACKS={scene.track}", f"OUTPUT={tmp_path}/scored.gpkg"]
@@ -65,7 +59,33 @@ def test_unloads_and_loads_again_without_its_packages(application, monkeypatch):
 
 def test_every_parameter_has_help(application):
     algorithms = application.processingRegistry().providerById("trailfinder").algorithms()
-    assert len(algorithms) == 6
+    assert len(algorithms) == 14
     for algorithm in algorithms:
         assert algorithm.shortHelpString()
         assert all(parameter.help() for parameter in algorithm.parameterDefinitions())
+        assert algorithm.tags()
+        assert not algorithm.icon().isNull()
+
+
+def test_the_reference_page_is_up_to_date(application):
+    assert PAGE.read_text("utf-8") == reference(application.processingRegistry().providerById("trailfinder"))
+
+
+def test_the_chain_around_structures_runs(qgis_process, scene, tmp_path):
+    inputs = f"INPUT={scene.image}", f"ENDPOINTS={scene.points}", f"TRACKS={scene.track}", "GROUP_EXPRESSION=route"
+    outputs = f"structures={tmp_path}/a.gpkg", f"scored_lines={tmp_path}/b.gpkg", f"report={tmp_path}/c.html"
+    done = qgis_process("run", "trailfinder:tracearoundstructures", "--", *inputs, *outputs)
+    assert done.returncode == 0, done.stderr
+    assert read_vector(tmp_path / "b.gpkg")[1]["hausdorff"][0] < 10
+    assert "Success against threshold" in (tmp_path / "c.html").read_text()
+
+
+def test_the_chain_that_learns_is_scored_on_other_tracks(qgis_process, estate, tmp_path):
+    outputs = f"trail_model={tmp_path}/a.tfmodel", f"scored_lines={tmp_path}/b.gpkg", f"report={tmp_path}/c.html"
+    done = qgis_process(
+        "run", "trailfinder:learnandtest", "--", f"INPUT={estate.negative}", f"FOLDER={estate.folder}", *outputs
+    )
+    assert done.returncode == 0, done.stderr
+    scores = read_vector(tmp_path / "b.gpkg")[1]
+    assert scores["fold"] == [1]
+    assert scores["hausdorff"][0] < 20

@@ -1,10 +1,7 @@
-import numpy as np
 import pytest
 import shapely
 from qgis.core import (
     QgsCoordinateReferenceSystem,
-    QgsFeature,
-    QgsGeometry,
     QgsProcessingException,
     QgsProcessingFeatureSourceDefinition,
     QgsProcessingModelAlgorithm,
@@ -18,24 +15,11 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QDate
 
+from tests.algorithms.layers import lines_of, memory_layer
 from tests.helpers import CRS, CUSTOM_CRS, hausdorff, read_vector, trace, write_raster, write_vector
 from trail_finder_plugin.cli.main import main
 from trail_finder_plugin.core.geodesy import reproject, to_lonlat
 from trail_finder_plugin.core.settings import Selection
-
-
-def memory_layer(definition, rows):
-    layer = QgsVectorLayer(definition, "points", "memory")
-    for wkt, *attributes in rows:
-        feature = QgsFeature(layer.fields())
-        feature.setGeometry(QgsGeometry.fromWkt(wkt))
-        feature.setAttributes(attributes)
-        assert layer.dataProvider().addFeature(feature)
-    return layer
-
-
-def lines_of(layer):
-    return [np.array([(p.x(), p.y()) for p in feature.geometry().vertices()]) for feature in layer.getFeatures()]
 
 
 def test_a_model_chains_tracing_and_scoring(application, scene):
@@ -135,9 +119,9 @@ def test_the_inputs_file_takes_another_layer_but_keeps_the_input(run, scene, tmp
 
 
 def test_a_failed_write_leaves_the_old_file(run, scene, tmp_path):
-    (tmp_path / "old.gpx").write_text("earlier")
+    (tmp_path / "old.dxf").write_text("earlier")
     with pytest.raises(QgsProcessingException):
-        run("tracetrails", INPUT=[scene.image], ENDPOINTS=scene.points, OUTPUT=str(tmp_path / "old.gpx"))
+        run("tracetrails", INPUT=[scene.image], ENDPOINTS=scene.points, OUTPUT=str(tmp_path / "old.dxf"))
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
 
 

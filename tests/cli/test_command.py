@@ -11,12 +11,8 @@ import rasterio
 import shapely
 
 from tests.helpers import CRS, CUSTOM_CRS, ROOT, hausdorff, read_vector, write_gpx, write_raster, write_vector
-from trail_finder_plugin.cli.main import main
+from tests.helpers import command as run
 from trail_finder_plugin.core.geodesy import reproject, to_lonlat
-
-
-def run(*words):
-    return main([str(word) for word in words])
 
 
 @pytest.mark.parametrize("suffix", ["gpkg", "geojson", "shp", "fgb"])

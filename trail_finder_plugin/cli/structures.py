@@ -1,20 +1,19 @@
 """`trail-finder structures`."""
 
 from argparse import Namespace
-from pathlib import Path
 
 from ..core.imagery.coverage import Extent
-from ..core.imagery.mosaic import open_mosaic
 from ..core.outputs import check_outputs
 from ..core.settings import Inference
 from ..core.workflows.detect_structures import detect_structures
 from .console import console_progress
+from .imagery import open_imagery
 from .vector_files import check_format, write_layer
 
 
 def run(arguments: Namespace) -> int:
     check_format(arguments.output)
-    mosaic = open_mosaic(dict.fromkeys(arguments.images), arguments.folder)
+    mosaic = open_imagery(arguments)
     check_outputs([arguments.output, arguments.probability], [*mosaic.paths, arguments.model])
     extent = arguments.extent and Extent(tuple(arguments.extent), mosaic.first.crs)
     with console_progress("Detecting") as progress:
@@ -27,5 +26,5 @@ def run(arguments: Namespace) -> int:
             arguments.threshold,
             Inference(arguments.inference),
         )
-    write_layer(Path(arguments.output), polygons)
+    write_layer(arguments.output, polygons)
     return 0

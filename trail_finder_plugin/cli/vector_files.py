@@ -3,6 +3,7 @@
 import json
 import re
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -18,7 +19,9 @@ from pyproj import CRS
 from ..core.errors import InputError
 from ..core.geodesy import LONLAT, reproject
 from ..core.outputs import LAYER_MARK, joins_geopackage, layer_name, staged
+from ..core.vectors.gpx import as_gpx, is_gpx
 from ..core.vectors.layers import (
+    CSV_OPTIONS,
     GEOJSON_SUFFIXES,
     LINES,
     POINTS,
@@ -28,15 +31,20 @@ from ..core.vectors.layers import (
     ResultLayer,
     choose_layers,
     geometry_from_wkb,
+    is_table,
     merge_layers,
+    table_crs,
 )
 
-DRIVERS = {".gpkg": "GPKG", ".geojson": "GeoJSON", ".json": "GeoJSON", ".shp": "ESRI Shapefile", ".fgb": "FlatGeobuf"}
-_TYPE_WORDS = {
-    POINTS: ("Point", "Unknown"),
-    LINES: ("Line", "Curve", "Unknown"),
-    POLYGONS: ("Polygon", "Surface", "Unknown"),
+DRIVERS = {
+    ".gpkg": "GPKG",
+    ".geojson": "GeoJSON",
+    ".json": "GeoJSON",
+    ".shp": "ESRI Shapefile",
+    ".fgb": "FlatGeobuf",
+    ".gpx": "GPX",
 }
+_DIMENSIONS = {"Point": POINTS, "Polygon": POLYGONS, "Surface": POLYGONS, "Line": LINES, "Curve": LINES}
 _DATETIME = "datetime64[ms]"
 _DTYPES: dict[type, str] = {int: "int64", float: "float64", str: "object"}
 
@@ -56,24 +64,38 @@ def read_layer(source: str, dimension: int) -> FileLayer:
         raise InputError(f"{path} is a folder. Name the files in it.")
     try:
         with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Measured .* geometry types")
-            layers = [_read(path, each) for each in ([name] if name else _layer_names(path, dimension))]
+            warnings.filterwarnings("ignore", "Measured .* geometry types|GPX schema version")
+            layers: list[FileLayer] = []
+            for names in [[name or None]] if name or is_table(path) else _layer_names(path, dimension):
+                layers = [_read(path, each) for each in names] or layers
+                if any(layer.features for layer in layers):
+                    break
+    except UnicodeDecodeError as error:
+        raise InputError(f"The file {path} is not in UTF-8. Save it again as UTF-8.") from error
     except (DataSourceError, DataLayerError, ValueError) as error:
         raise InputError(f"The file {path} cannot be read: {error}") from error
     dtypes = {field: dtype for layer in layers for field, dtype in layer.dtypes.items()}
     return FileLayer(**vars(merge_layers(f"The file {path}", layers)), dtypes=dtypes)
 
 
-def _layer_names(path: str, dimension: int) -> list[str]:
+def as_source(name: str, result: ResultLayer) -> FileLayer:
+    """A result with no carried fields, as if it had been written and read back."""
+    features = [Feature(row.geometry, row.values) for row in result.rows]
+    dtypes = {field: _DTYPES[kind] for field, kind in result.fields.items()}
+    return FileLayer(name, result.crs, list(result.fields), features, dtypes)
+
+
+def _layer_names(path: str, dimension: int) -> Iterator[list[str]]:
     layers = pyogrio.list_layers(path)
     if all(kind is None for _, kind in layers):
         raise InputError(f"The file {path} has no geometry. Open it in QGIS, and export it as a GeoPackage.")
-    suitable = [name for name, kind in layers if any(word in str(kind) for word in _TYPE_WORDS[dimension])]
-    return choose_layers(path, suitable, dimension)
+    dimensions = (next((it for word, it in _DIMENSIONS.items() if word in kind), None) for _, kind in layers if kind)
+    return choose_layers(path, list(zip([name for name, kind in layers if kind], dimensions, strict=True)), dimension)
 
 
-def _read(path: str, name: str) -> FileLayer:
-    meta, _, geometries, columns = pyogrio.raw.read(path, layer=name, force_2d=True, datetime_as_string=True)
+def _read(path: str, name: str | None) -> FileLayer:
+    options = CSV_OPTIONS | {"encoding": "utf-8"} if is_table(path) else {}
+    meta, _, geometries, columns = pyogrio.raw.read(path, name, force_2d=True, datetime_as_string=True, **options)
     fields, dtypes = meta["fields"].tolist(), meta["dtypes"].tolist()
     values = [_to_python(column, dtype) for column, dtype in zip(columns, dtypes, strict=True)]
     for field, dtype, column in zip(fields, dtypes, values, strict=True):
@@ -87,7 +109,8 @@ def _read(path: str, name: str) -> FileLayer:
         Feature(geometry_from_wkb(wkb), dict(zip(fields, row, strict=True)))
         for wkb, *row in zip(() if geometries is None else geometries, *values, strict=False)
     ]
-    return FileLayer(name, meta["crs"], fields, features, dict(zip(fields, dtypes, strict=True)))
+    crs = table_crs(path, fields, geometries is not None, meta["crs"]) if is_table(path) else meta["crs"]
+    return FileLayer(path, crs, fields, features, dict(zip(fields, dtypes, strict=True)))
 
 
 def _to_python(column: np.ndarray, dtype: str) -> list[Any]:
@@ -105,26 +128,33 @@ def _parse_time(text: str) -> datetime:
     return datetime.fromisoformat(re.sub(r"(:[\d.]+[+-]\d\d)$", r"\1:00", text.replace("/", "-").replace("Z", "+00")))
 
 
-def check_format(path: str) -> None:
-    if Path(path).suffix.lower() not in DRIVERS:
-        raise InputError(f"The output {path} must end in one of {', '.join(DRIVERS)}.")
-    if joins_geopackage(Path(path)):
-        try:
-            pyogrio.list_layers(path)
-        except DataSourceError as error:  # pyogrio would delete it, layers and all
-            raise InputError(f"The output {path} exists, but is locked or is not a GeoPackage.") from error
+def check_format(*paths: str | None) -> None:
+    for path in filter(None, paths):
+        if Path(path).suffix.lower() not in DRIVERS:
+            raise InputError(f"The output {path} must end in one of {', '.join(DRIVERS)}.")
+        if joins_geopackage(Path(path)):
+            try:
+                pyogrio.list_layers(path)
+            except DataSourceError as error:  # pyogrio would delete it, layers and all
+                raise InputError(f"The output {path} exists, but is locked or is not a GeoPackage.") from error
 
 
-def write_layer(path: Path, result: ResultLayer, source: FileLayer = _NO_SOURCE) -> None:
+def write_layer(output: str | Path | None, result: ResultLayer, source: FileLayer = _NO_SOURCE) -> None:
     """Write `result` with the attributes that it carries from `source`. A GeoPackage keeps its other layers."""
+    if output is None:
+        return
+    path = Path(output)
+    if is_gpx(path):
+        result = as_gpx(result, source)
     columns = {name: ([row.values[name] for row in result.rows], _DTYPES[kind]) for name, kind in result.fields.items()}
     for field, name in result.carried.items():
         columns[name] = [source.features[row.source].attributes.get(field) for row in result.rows], source.dtypes[field]
     driver = DRIVERS[path.suffix.lower()]
 
     geometries, crs = np.array([row.geometry for row in result.rows], object), result.crs
-    if path.suffix.lower() in GEOJSON_SUFFIXES:
-        crs = f"EPSG:{code}" if (code := CRS(crs).to_epsg()) else LONLAT
+    if path.suffix.lower() in GEOJSON_SUFFIXES or is_gpx(path):
+        code = None if is_gpx(path) else CRS(crs).to_epsg()
+        crs = f"EPSG:{code}" if code else LONLAT
         geometries = geometries if code else shapely.transform(geometries, lambda xy: reproject(xy, result.crs, crs))
 
     def write(target: Path) -> None:

@@ -79,8 +79,10 @@ def to_space(lonlat: np.ndarray) -> np.ndarray:
 
 
 def flatten(points: np.ndarray, centre: np.ndarray) -> np.ndarray:
-    """Lay Earth-centred points on the level plane at `centre`: true to 0.02% within 100 km of it."""
-    return (points - centre) @ np.linalg.svd(centre[None])[2][1:].T
+    """Metres east and north of `centre` of Earth-centred points: true to 0.02% within 100 km of it."""
+    longitude = np.arctan2(centre[1], centre[0])
+    east = np.array([-np.sin(longitude), np.cos(longitude), 0])
+    return (points - centre) @ np.column_stack([east, np.cross(centre / np.linalg.norm(centre), east)])
 
 
 def describe_extent(lonlat: np.ndarray) -> str:

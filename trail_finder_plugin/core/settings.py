@@ -13,7 +13,9 @@ SHIPPED_TRAIL_MODELS = {
 }
 DEFAULT_RECIPE = "network"
 DEFAULT_TRAIL_MODEL = SHIPPED_TRAIL_MODELS[DEFAULT_RECIPE]
-SHEET_SUFFIXES = (".tif", ".tiff", ".jp2", ".vrt", ".img")
+SHEET_SUFFIXES = (".tif", ".tiff", ".jp2", ".vrt", ".img", ".jpg", ".jpeg", ".png")
+RESULT_TAG = "TRAIL_FINDER_RESULT"
+"""Marks the rasters that we write, so that they are not taken for imagery."""
 
 
 class Selection(Enum):
@@ -24,11 +26,24 @@ class Selection(Enum):
     QD_MAP = "qd-map"
 
 
+class Avoidance(Enum):
+    """Whether areas to avoid are never crossed, or only where going round is much worse."""
+
+    WALL = "wall"
+    PENALTY = "penalty"
+
+
+DEFAULT_AVOIDANCE = Avoidance.WALL
 DEFAULT_SELECTION = Selection.QD_MAP
 DEFAULT_SEED = 0
 MAX_SEED = 2**31 - 1
 DEFAULT_THRESHOLD_M = 50.0
 NEAR_M = 10.0
+DEFAULT_DEVIATION_M = 20.0
+DEFAULT_MAX_OFFSET_M = 30.0
+DEFAULT_PIECE_M = 2000.0
+DEFAULT_FOLDS = 5
+TRACK_SUFFIXES = (".gpx", ".kml", ".kmz")
 
 
 class FieldKind(Enum):
@@ -52,6 +67,12 @@ DEFAULT_FIELD_KIND = FieldKind.DRF
 DEFAULT_INFERENCE = Inference.LOOPY
 DEFAULT_TOLERANCE_M = 12.0
 
+MIN_PIECE_M = 100.0
+MIN_TRAINING_M = 1000.0
+MAX_ALTERNATIVES = 3
+MAX_SERVICE_KM2 = 100.0
+MAX_FOLDS = 100
+MAX_OFFSET_M = 100.0
 MAX_PIXEL_M = 5.0
 MAX_LEG_M = 25_000.0
 MAX_ROUTE_M = 200_000.0

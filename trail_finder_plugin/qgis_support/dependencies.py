@@ -1,19 +1,55 @@
-"""The Python packages that the core needs, and which of them this QGIS lacks."""
+"""The Python packages that the core needs, which of them this QGIS lacks, and the folder for those that we add."""
 
+import importlib
+import sys
+import sysconfig
 from importlib.util import find_spec
+from pathlib import Path
+
+from qgis.core import QgsApplication
+
+from .look import tr
 
 PACKAGES = {
-    "numpy": "numpy",
-    "scipy": "scipy",
-    "sklearn": "scikit-learn",
-    "skimage": "scikit-image",
-    "rasterio": "rasterio",
-    "shapely": "shapely",
-    "pyproj": "pyproj",
-    "sortedcontainers": "sortedcontainers",
+    "numpy": ("numpy", "1.26"),
+    "scipy": ("scipy", "1.11"),
+    "sklearn": ("scikit-learn", "1.3"),
+    "skimage": ("scikit-image", "0.22"),
+    "rasterio": ("rasterio", "1.3.9"),
+    "shapely": ("shapely", "2.0"),
+    "pyproj": ("pyproj", "3.5"),
+    "sortedcontainers": ("sortedcontainers", "2.4"),
 }
-"""The name to install, by the name to import."""
+"""The name to install and the oldest version that works, by the name to import."""
 
 
 def missing_packages() -> list[str]:
-    return [package for module, package in PACKAGES.items() if find_spec(module) is None]
+    return [package for module, (package, _) in PACKAGES.items() if find_spec(module) is None]
+
+
+def missing_message() -> str:
+    """Empty if nothing is missing."""
+    if not (missing := ", ".join(missing_packages())):
+        return ""
+    return tr(
+        "Trail Finder needs these Python packages, which this QGIS lacks: {}. "
+        "Choose Plugins > Trail Finder > Install Dependencies, or run trailfinder:installdependencies."
+    ).format(missing)
+
+
+def private_folder() -> Path:
+    """Outside the plugin's own folder, so that it outlives an upgrade."""
+    python = f"{sys.implementation.cache_tag}-{sysconfig.get_platform()}"
+    return Path(QgsApplication.qgisSettingsDirPath()).absolute() / "trail-finder-packages" / python
+
+
+def use_private_folder() -> None:
+    """It goes last, so that whatever QGIS ships comes first."""
+    if private_folder().is_dir():
+        leave_private_folder()
+        sys.path.append(str(private_folder()))
+        importlib.invalidate_caches()
+
+
+def leave_private_folder() -> None:
+    sys.path[:] = [entry for entry in sys.path if entry != str(private_folder())]

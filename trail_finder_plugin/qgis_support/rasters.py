@@ -1,5 +1,6 @@
-"""From the value of a multiple-raster parameter to the files that the core opens."""
+"""From the value of a multiple-raster parameter to the files and services that it names."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,37 +12,45 @@ from qgis.core import (
     QgsProcessingOutputLayerDefinition,
     QgsProcessingUtils,
     QgsProperty,
+    QgsRasterLayer,
 )
-
-from ..core.errors import InputError
 
 
 def crs_text(crs: QgsCoordinateReferenceSystem) -> str | None:
     return crs.toWkt(Qgis.CrsWktVariant.Preferred) if crs.isValid() else None
 
 
-def raster_files(value: Any, context: QgsProcessingContext) -> dict[str, str | None]:
-    """Map each file to the CRS of its layer, if it is open as one.
+def raster_sources(value: Any, context: QgsProcessingContext) -> tuple[dict[str, str | None], list[QgsRasterLayer]]:
+    """Each file with the CRS of its layer, if it is open as one; and the layers that come from services."""
+    files: dict[str, str | None] = {}
+    services = []
+    for item in layers_or_paths(value, context):
+        if isinstance(item, str):
+            # Only QGIS understands the address of a service. A file it would open just to drop it if it is damaged.
+            is_address = bool(re.search(r"(^|&)url=|^wms://", item))
+            found = QgsProcessingUtils.mapLayerFromString(item, context, False, QgsProcessingUtils.LayerHint.Raster)
+            if found is None and is_address:
+                found = QgsRasterLayer(item.removeprefix("wms://"), "the service", "wms")
+            item = item if found is None else found
+        if isinstance(item, str):
+            files[item] = None
+        elif item.providerType() == "gdal":
+            files[item.source()] = crs_text(item.crs())
+        else:
+            services.append(item)
+    return files, services
 
-    QGIS's own parameterAsLayerList would drop an unreadable file without a word.
-    """
-    return dict(_files(value, context))
 
-
-def _files(value: Any, context: QgsProcessingContext) -> Iterator[tuple[str, str | None]]:
+def layers_or_paths(value: Any, context: QgsProcessingContext) -> Iterator[QgsMapLayer | str]:
+    """The items of a list parameter. QGIS's own parameterAsLayerList would drop an unreadable file without a word."""
     if isinstance(value, list | tuple):
         for item in value:
-            yield from _files(item, context)
+            yield from layers_or_paths(item, context)
     elif isinstance(value, QgsProcessingOutputLayerDefinition):
-        yield from _files(value.sink, context)
+        yield from layers_or_paths(value.sink, context)
     elif isinstance(value, QgsProperty):
-        yield from _files(value.value(context.expressionContext())[0], context)
+        yield from layers_or_paths(value.value(context.expressionContext())[0], context)
     elif isinstance(value, QgsMapLayer):
-        if value.providerType() != "gdal":
-            raise InputError(
-                f"The layer {value.name()} is not a raster file. Export the area that you need as a GeoTIFF."
-            )
-        yield value.source(), crs_text(value.crs())
+        yield value
     elif value:
-        layer = QgsProcessingUtils.mapLayerFromString(str(value), context, False, QgsProcessingUtils.LayerHint.Raster)
-        yield from [(str(value), None)] if layer is None else _files(layer, context)
+        yield str(value)

@@ -1,6 +1,7 @@
 """From the core's results to QGIS's feature sinks."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +15,18 @@ from qgis.core import (
     QgsGeometry,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
+    QgsVectorLayer,
     QgsWkbTypes,
 )
 from qgis.PyQt.QtCore import QMetaType
 
 from ..core.errors import InputError
 from ..core.outputs import LAYER_MARK, joins_geopackage, layer_name, staged
+from ..core.vectors.gpx import as_gpx, is_gpx
 from ..core.vectors.layers import GEOJSON_SUFFIXES, ResultLayer
 from .destinations import geopackage_table, output_target, redirected
 from .sources import SourceLayer
+from .styles import style_on_load
 
 _NO_SOURCE = SourceLayer("", None, [], [], [], {})
 _FIELD_TYPES = {int: QMetaType.Type.LongLong, float: QMetaType.Type.Double, str: QMetaType.Type.QString}
@@ -35,15 +39,32 @@ def write_sink(
     name: str,
     context: QgsProcessingContext,
     result: ResultLayer,
-    source: SourceLayer = _NO_SOURCE,
+    source: SourceLayer | None = None,
+    style: Callable[[QgsVectorLayer], None] | None = None,
 ) -> dict[str, str]:
     """Write a finished layer, and return its entry for the algorithm's results if the user asked for it."""
+    written = _write(algorithm, parameters, name, context, result, source or _NO_SOURCE)
+    if style:
+        style_on_load(context, written.get(name), style)
+    return written
+
+
+def _write(
+    algorithm: QgsProcessingAlgorithm,
+    parameters: dict[str, Any],
+    name: str,
+    context: QgsProcessingContext,
+    result: ResultLayer,
+    source: SourceLayer,
+) -> dict[str, str]:
     value = parameters.get(name)
     target = output_target(algorithm.parameterDefinition(name), value, context)
-    path, fields = Path(target or ""), _fields(result, source)
+    path = Path(target or "")
+    result = as_gpx(result, source) if is_gpx(path) else result
+    fields = _fields(result, source)
     geometry_type = QgsWkbTypes.parseType(result.geometry_type)
     crs = written_crs = QgsCoordinateReferenceSystem.fromWkt(result.crs)
-    if path.suffix.lower() in GEOJSON_SUFFIXES and not crs.authid().startswith("EPSG:"):
+    if is_gpx(path) or (path.suffix.lower() in GEOJSON_SUFFIXES and not crs.authid().startswith("EPSG:")):
         written_crs = QgsCoordinateReferenceSystem("EPSG:4326")
     transform = QgsCoordinateTransform(crs, written_crs, context.transformContext())
 

@@ -1,6 +1,7 @@
 """From QGIS's feature sources to the core's layers."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +27,20 @@ from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QTime
 
 from ..core.errors import InputError
 from ..core.outputs import LAYER_MARK
-from ..core.vectors.layers import FOLDERED_SUFFIXES, Feature, Layer, choose_layers, geometry_from_wkb, merge_layers
+from ..core.settings import TRACK_SUFFIXES
+from ..core.vectors.layers import (
+    CSV_OPTIONS,
+    GUIDES,
+    LINES,
+    POINTS,
+    Feature,
+    Layer,
+    choose_layers,
+    geometry_from_wkb,
+    is_table,
+    merge_layers,
+    table_crs,
+)
 from .rasters import crs_text
 
 
@@ -71,28 +85,53 @@ def read_source(
     layer = algorithm.parameterAsVectorLayer(parameters, name, context)
     uri = {} if layer is None else QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
     file, table = uri.get("path") or "", uri.get("layerName") or ""
-    parts: list[QgsFeatureSource] = [source]
-    # QGIS opens only the first layer of a bare path, which in a GPX file is the waypoints.
+    # QGIS opens only the first layer of a bare path, which in a GPX file is the waypoints; and a CSV as a plain table.
     if file and not table:
-        wrong_kind = layer.geometryType() not in (Qgis.GeometryType(dimension), Qgis.GeometryType.Unknown)
-        if wrong_kind or (str(parameters[name]) == file and Path(file).suffix.lower() in FOLDERED_SUFFIXES):
-            parts = _suitable_layers(file, dimension)
-        elif file.lower().endswith(".gpkg"):
+        kind, bare = _dimension(layer.wkbType()), Path(str(parameters[name])).resolve() == Path(file).resolve()
+        wrong_kind = kind is not None and kind not in ((POINTS, LINES) if dimension == GUIDES else (dimension,))
+        if wrong_kind or (bare and Path(file).suffix.lower() in TRACK_SUFFIXES):
+            return read_file(file, dimension)
+        if file.lower().endswith(".gpkg"):
             table = layer.dataProvider().subLayers()[0].split(QgsDataProvider.sublayerSeparator())[1]
-    layers = [_read(part) for part in parts]
+    return _merged(f"The layer {source.sourceName()}", [_read(source)], file and file + LAYER_MARK + table)
+
+
+def read_file(source: str, dimension: int) -> SourceLayer:
+    """Read the points, lines or polygons of `path`, or of `path|layername=NAME`."""
+    file, _, name = source.partition(LAYER_MARK)
+
+    def opened(suffix: str) -> QgsVectorLayer:
+        layer = QgsVectorLayer(file + suffix, "", "ogr", QgsVectorLayer.LayerOptions(loadDefaultStyle=False))
+        if not layer.isValid():
+            raise InputError(f"The file {file} cannot be read: it is missing, damaged, or not a vector file.")
+        return layer
+
+    if is_table(file):
+        table = opened("".join(f"|option:{key}={value}" for key, value in CSV_OPTIONS.items()))
+        layers = [_read(table)]
+        layers[0] = replace(layers[0], crs=table_crs(file, layers[0].fields, table.isSpatial(), layers[0].crs))
+        return _merged(f"The file {file}", layers, file)
+    found = [] if name else QgsProviderRegistry.instance().providerMetadata("ogr").querySublayers(file)
+    kinds, layers = [(it.name(), _dimension(it.wkbType())) for it in found], []
+    for names in choose_layers(file, kinds, dimension) if kinds else [[name]]:
+        layers = [_read(opened(each and LAYER_MARK + each)) for each in names] or layers
+        if any(layer.features for layer in layers):
+            break
+    return _merged(f"The file {file}", layers, source)
+
+
+def _dimension(kind: Qgis.WkbType) -> int | None:
+    geometry = QgsWkbTypes.geometryType(kind)
+    return None if geometry == Qgis.GeometryType.Unknown else int(geometry)
+
+
+def _merged(name: str, layers: Sequence[SourceLayer], file: str) -> SourceLayer:
     return SourceLayer(
-        **vars(merge_layers(f"The layer {source.sourceName()}", layers)),
+        **vars(merge_layers(name, layers)),
         originals=[feature for each in layers for feature in each.originals],
         definitions={name: field for each in layers for name, field in each.definitions.items()},
-        file=file and file + LAYER_MARK + table,
+        file=file,
     )
-
-
-def _suitable_layers(file: str, dimension: int) -> list[QgsVectorLayer]:
-    kinds = (Qgis.GeometryType(dimension), Qgis.GeometryType.Unknown)
-    layers = QgsProviderRegistry.instance().providerMetadata("ogr").querySublayers(file)
-    suitable = [layer.name() for layer in layers if QgsWkbTypes.geometryType(layer.wkbType()) in kinds]
-    return [QgsVectorLayer(file + LAYER_MARK + name, name, "ogr") for name in choose_layers(file, suitable, dimension)]
 
 
 def _read(source: QgsFeatureSource) -> SourceLayer:

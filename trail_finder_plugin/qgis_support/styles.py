@@ -4,22 +4,28 @@ from collections.abc import Callable, Mapping
 from typing import ClassVar
 
 from qgis.core import (
+    QgsCategorizedSymbolRenderer,
     QgsColorRampLegendNodeSettings,
     QgsColorRampShader,
     QgsFillSymbol,
     QgsLineSymbol,
     QgsMapLayer,
+    QgsMarkerSymbol,
     QgsProcessingContext,
     QgsProcessingFeedback,
     QgsProcessingLayerPostProcessorInterface,
     QgsRasterLayer,
     QgsRasterShader,
+    QgsRendererCategory,
     QgsSingleBandPseudoColorRenderer,
     QgsSingleSymbolRenderer,
     QgsVectorLayer,
 )
 from qgis.PyQt.QtGui import QColor
 
+from .look import tr
+
+TRAIL_COLOUR, GUESS_COLOUR, _ALARM_COLOUR = "#ff2bd6", "#ffffff", "#ff3b1f"
 # Stops at even steps of the logarithm; 1 favours neither trail nor background.
 _RATIO_COLOURS = {0.03: "#000004", 0.2: "#320a5e", 1: "#932667", 5: "#dd513a", 30: "#fca50a", 200: "#fcffa4"}
 _PROBABILITY_COLOURS = {0: "#00fff3b0", 0.25: "#90ffe14d", 0.5: "#c0ff9d00", 1: "#e0e0261c"}  # alpha first
@@ -61,8 +67,64 @@ def style_structures(layer: QgsVectorLayer) -> None:
 
 
 def style_trails(layer: QgsVectorLayer) -> None:
-    symbol = QgsLineSymbol.createSimple({"color": "#ff2bd6", "width": "0.7", "capstyle": "round", "joinstyle": "round"})
-    layer.setRenderer(QgsSingleSymbolRenderer(symbol))
+    layer.setRenderer(QgsSingleSymbolRenderer(_line(TRAIL_COLOUR)))
+
+
+def style_tracks(layer: QgsVectorLayer) -> None:
+    layer.setRenderer(QgsSingleSymbolRenderer(_line("#00d5ff", 0.5)))
+
+
+def style_alternatives(layer: QgsVectorLayer) -> None:
+    layer.setRenderer(QgsSingleSymbolRenderer(_line("#ffe14d", 0.4)))
+
+
+def style_deviations(layer: QgsVectorLayer) -> None:
+    layer.setRenderer(QgsSingleSymbolRenderer(_line(_ALARM_COLOUR, 1.4)))
+
+
+def style_ends(layer: QgsVectorLayer) -> None:
+    _mark(layer, "#ffe14d")
+
+
+def style_failures(layer: QgsVectorLayer) -> None:
+    _mark(layer, _ALARM_COLOUR)
+
+
+def style_stretches(layer: QgsVectorLayer) -> None:
+    solid, dashed = _line(TRAIL_COLOUR), _line(GUESS_COLOUR, dashed=True)
+    kinds = {"seen": (tr("Seen"), solid), "guessed": (tr("Guessed"), dashed)}
+    _classify(layer, '"kind"', kinds)
+
+
+def style_snapping(layer: QgsVectorLayer) -> None:
+    kinds = {"moved": (tr("Moved"), _line(TRAIL_COLOUR)), "kept": (tr("Kept"), _line(GUESS_COLOUR, dashed=True))}
+    _classify(layer, '"kind"', kinds)
+
+
+def style_scores(threshold_m: float) -> Callable[[QgsVectorLayer], None]:
+    def style(layer: QgsVectorLayer) -> None:
+        kinds = {
+            "under": (tr("Under {:g} m").format(threshold_m), _line("#00d5ff")),
+            "over": (tr("{:g} m or more").format(threshold_m), _line("#ff9d00")),
+            "none": (tr("Unmatched"), _line("#cccccc", dashed=True)),
+        }
+        _classify(layer, f"if(hausdorff IS NULL, 'none', if(hausdorff < {threshold_m}, 'under', 'over'))", kinds)
+
+    return style
+
+
+def _line(colour: str, width_mm: float = 0.7, dashed: bool = False) -> QgsLineSymbol:
+    dashes = {"line_style": "dash", "capstyle": "flat"} if dashed else {"capstyle": "round"}
+    return QgsLineSymbol.createSimple({"color": colour, "width": str(width_mm), "joinstyle": "round", **dashes})
+
+
+def _mark(layer: QgsVectorLayer, colour: str) -> None:
+    layer.setRenderer(QgsSingleSymbolRenderer(QgsMarkerSymbol.createSimple({"color": colour, "size": "3"})))
+
+
+def _classify(layer: QgsVectorLayer, expression: str, kinds: Mapping[str, tuple[str, QgsLineSymbol]]) -> None:
+    categories = [QgsRendererCategory(value, symbol, label) for value, (label, symbol) in kinds.items()]
+    layer.setRenderer(QgsCategorizedSymbolRenderer(expression, categories))
 
 
 class _Styler(QgsProcessingLayerPostProcessorInterface):

@@ -9,7 +9,7 @@ from trail_finder_plugin.core.errors import InputError
 from trail_finder_plugin.core.geodesy import LONLAT, steps_m, to_lonlat
 from trail_finder_plugin.core.imagery.contrast import normalise
 from trail_finder_plugin.core.imagery.lattice import Window
-from trail_finder_plugin.core.imagery.mosaic import open_mosaic
+from trail_finder_plugin.core.imagery.opening import open_mosaic
 
 FEET = "+proj=tmerc +lon_0=-28 +lat_0=45 +datum=WGS84 +units=us-ft"
 

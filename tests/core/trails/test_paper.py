@@ -5,13 +5,14 @@ from itertools import combinations, pairwise
 
 import numpy as np
 import pytest
+import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import integrate, ndimage, optimize, signal, stats
 from skimage.graph import route_through_array
 
-from tests.helpers import CRS, arc, hausdorff, meadow, on_map, trace, write_raster
-from trail_finder_plugin.core.imagery.mosaic import open_mosaic
+from tests.helpers import CRS, arc, hausdorff, layer, meadow, on_map, trace, write_raster
+from trail_finder_plugin.core.imagery.opening import open_mosaic
 from trail_finder_plugin.core.parallel import thread_pool
 from trail_finder_plugin.core.polylines import chainage, resample
 from trail_finder_plugin.core.progress import Progress
@@ -20,12 +21,14 @@ from trail_finder_plugin.core.trails.evidence import Evidence
 from trail_finder_plugin.core.trails.filter_bank import ORIENTATIONS, oriented_responses
 from trail_finder_plugin.core.trails.footprint import pixel_path, reduce_vertices
 from trail_finder_plugin.core.trails.model import TrailModel
-from trail_finder_plugin.core.trails.paper_fitting import fit_paper_model, fit_prior
+from trail_finder_plugin.core.trails.paper_fitting import fit_prior
 from trail_finder_plugin.core.trails.paper_recipe import PaperRecipe, crossing_direction, trail_pixels
 from trail_finder_plugin.core.trails.proposals import rank_proposals
+from trail_finder_plugin.core.trails.steering import Steering
 from trail_finder_plugin.core.trails.superpixels import describe, segment
 from trail_finder_plugin.core.trails.survey import survey
 from trail_finder_plugin.core.trails.vonmises import bhattacharyya
+from trail_finder_plugin.core.workflows.train_trails import train_trail_model
 
 seeds = st.integers(0, 10**6)
 
@@ -60,7 +63,7 @@ def prepared(scene):
     ends, model = lattice.positions(scene.trail[[0, 25]], CRS), TrailModel.load(SHIPPED_TRAIL_MODELS["paper"])
     with thread_pool() as pool:
         evidence = Evidence(mosaic, replace(model, recipe=replace(model.recipe, samples=12)), pool)
-        return survey(evidence, lattice, ends, Progress()), ends
+        return survey(evidence, Steering(lattice), ends, Progress()), ends
 
 
 def test_the_shipped_model_has_the_papers_constants():
@@ -201,18 +204,14 @@ def test_eq_12_and_the_other_selections_choose_as_the_paper_says(prepared):
         Selection.QD_MAP: max(lines, key=lambda line: recipe.log_likelihood(area, line) + recipe.log_prior(line)),
     }
     for selection, line in expected.items():
-        assert np.array_equal(next(iter(rank_proposals(found, ends, selection, 4, Progress()))).line, line)
+        assert np.array_equal(rank_proposals(found, ends, selection, 4, Progress()).best.line, line)
 
 
 def test_a_fitted_model_traces_a_trail_that_it_has_not_seen(tmp_path):
     taught, unseen = arc((150, 150), 110, 0, 250), arc((150, 150), 80, 100, 280)
     mosaic = open_mosaic({write_raster(tmp_path / "taught.tif", meadow(300, taught)): None})
-    lattice = mosaic.lattice_at(on_map(taught[0]), CRS, 1)
-    lines = [lattice.positions(on_map(taught), CRS)]
-    with thread_pool() as pool:
-        model, error = fit_paper_model(mosaic, lattice, lines, lines, False, pool, Progress())
-    assert error < 8
-    model.save(tmp_path / "model")
+    tracks = layer([shapely.LineString(on_map(taught))] * 4)
+    train_trail_model(mosaic, tracks, str(tmp_path / "model"), Progress(), "paper")
     image, options = write_raster(tmp_path / "unseen.tif", meadow(300, unseen)), {"selection": Selection.SHORTEST}
     (row,) = trace(image, on_map(unseen[[0, -1]]), model_path=tmp_path / "model", **options).traced.rows
     assert hausdorff(row.geometry, on_map(unseen)) < 10

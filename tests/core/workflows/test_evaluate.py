@@ -118,3 +118,15 @@ def test_pieces_of_real_recordings_match_them(path):
     pieces = [substring(longest, start, start + 0.2, normalized=True) for start in np.arange(0, 0.8, 0.15)]
     for row in evaluate_lines(layer(pieces, LONLAT), [tracks], Progress()).lines.rows:
         assert row.values["hausdorff"] < 1
+
+
+def test_deviations_say_where_and_how_far(tmp_path):
+    track = shapely.LineString(on_map([(0, 0), (0, 600), (80, 601), (0, 602), (0, 1000)]))
+    line = shapely.LineString(on_map([(0, 0), (0, 200), (50, 200), (50, 300), (0, 300), (0, 1000)]))
+    report = tmp_path / "report.html"
+    evaluation = evaluate_lines(layer([line], name=["<b>&"]), [layer([track])], Progress(), report=str(report))
+    bulge, skipped_spur = (row.values for row in evaluation.deviations.rows)
+    assert (bulge["offset_m"], bulge["length_m"], bulge["from_m"]) == pytest.approx((50, 160, 220), abs=2.5)
+    assert (skipped_spur["offset_m"], skipped_spur["from_m"]) == pytest.approx((80, 700), abs=2.5)
+    assert evaluation.deviations.rows[0].geometry.length == pytest.approx(bulge["length_m"], abs=0.3)
+    assert "&lt;b&gt;&amp;: 80 m off" in report.read_text()

@@ -7,7 +7,7 @@ from rasterio.transform import Affine
 from tests.helpers import CRS, GRID, meadow, on_map, write_raster, write_warped
 from trail_finder_plugin.core.errors import CancelledError, InputError
 from trail_finder_plugin.core.imagery.coverage import Extent
-from trail_finder_plugin.core.imagery.mosaic import open_mosaic
+from trail_finder_plugin.core.imagery.opening import open_mosaic
 from trail_finder_plugin.core.progress import Progress
 from trail_finder_plugin.core.settings import DEFAULT_TRAIL_MODEL, SHIPPED_TRAIL_MODELS
 from trail_finder_plugin.core.workflows.evidence import map_evidence

@@ -11,7 +11,7 @@ from tests.helpers import CRS, GRID, hamlet, layer, on_map, write_raster, write_
 from trail_finder_plugin.core.errors import CancelledError, InputError
 from trail_finder_plugin.core.geodesy import LONLAT, reproject
 from trail_finder_plugin.core.imagery.coverage import Extent
-from trail_finder_plugin.core.imagery.mosaic import open_mosaic
+from trail_finder_plugin.core.imagery.opening import open_mosaic
 from trail_finder_plugin.core.progress import Progress
 from trail_finder_plugin.core.settings import DEFAULT_TRAIL_MODEL, FieldKind, Inference
 from trail_finder_plugin.core.workflows.detect_structures import detect_structures

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..geodesy import reproject
+from ..geodesy import reproject, utm_zone
 
 
 class Window(NamedTuple):
@@ -39,6 +39,10 @@ class Lattice:
     pixel_m: float
     origin: tuple[float, float] = (0.0, 0.0)
 
+    @classmethod
+    def near(cls, lonlat: np.ndarray, pixel_m: float) -> "Lattice":
+        return cls(utm_zone(*lonlat), pixel_m)
+
     def coarser(self, factor: int) -> "Lattice":
         return Lattice(self.crs, self.pixel_m * factor, self.origin)
 
@@ -47,3 +51,16 @@ class Lattice:
 
     def coordinates(self, positions: np.ndarray, crs: str) -> np.ndarray:
         return reproject((positions * (-1, 1))[:, ::-1] + self.origin, self.crs, crs)
+
+
+class Placed(NamedTuple):
+    """A line of positions, with the lattice that they are on."""
+
+    lattice: Lattice
+    line: np.ndarray
+
+    def on(self, other: Lattice) -> np.ndarray:
+        return self.line if other == self.lattice else other.positions(self.xy(other.crs), other.crs)
+
+    def xy(self, crs: str) -> np.ndarray:
+        return self.lattice.coordinates(self.line, crs)

@@ -23,6 +23,12 @@ def tiles_over(boxes: np.ndarray) -> list[TileKey]:
     return sorted({key for start, stop in spans for key in product(range(start[0], stop[0]), range(start[1], stop[1]))})
 
 
+def tiles_around(pixels: np.ndarray, margin: float) -> list[TileKey]:
+    """The tiles within a square `margin` of (n, 2) rows and columns."""
+    boxes = np.hstack([np.floor((pixels - margin) / TILE_PX), np.ceil((pixels + margin) / TILE_PX)])
+    return tiles_over(np.unique(boxes, axis=0).astype(int) * TILE_PX)
+
+
 def read_tile(mosaic: Mosaic, lattice: Lattice, key: TileKey, halo_px: int) -> tuple[np.ndarray, np.ndarray]:
     side = TILE_PX + 2 * halo_px
     return mosaic.read(lattice, Window(key[0] * TILE_PX - halo_px, key[1] * TILE_PX - halo_px, side, side))

@@ -14,8 +14,8 @@ from rasterio.transform import Affine
 
 from ..errors import InputError
 from ..outputs import staged
+from ..settings import RESULT_TAG
 from .lattice import Lattice, Window
-from .sheet import RESULT_TAG
 
 _CACHE_BYTES = 128 * 2**20
 _GEOTIFF = {"tiled": True, "compress": "deflate", "zlevel": 1, "sparse_ok": True, "bigtiff": "if_safer"}

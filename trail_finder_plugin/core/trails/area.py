@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import coo_array
+from scipy.sparse import coo_array, csr_array
+from scipy.special import expit
 
 from ..imagery.tiles import TILE_PX, TileKey
-from ..polylines import resample
+from ..polylines import running_mean, runs
 from .evidence import Tile
 from .model import TrailModel
 from .superpixels import Superpixels, touching
@@ -16,8 +17,7 @@ from .textons import NO_DATA
 # For each neighbouring tile, the cells of this tile that face it.
 _FIRST, _LAST, _ALL = slice(0, 1), slice(-1, None), slice(None)
 _SIDES = {(-1, 0): (_FIRST, _ALL), (1, 0): (_LAST, _ALL), (0, -1): (_ALL, _FIRST), (0, 1): (_ALL, _LAST)}
-_BESIDE_M = np.mgrid[-8:9:3, -8:9:3].reshape(2, -1).T
-_SHUNNING = 15
+_SEEN, _SEEN_OVER_M = 0.3, 20.0
 
 
 class Area:
@@ -30,14 +30,19 @@ class Area:
         counts = [len(tile.superpixels.size) for tile in self._tiles.values()]
         self._offsets = dict(zip(self._tiles, np.cumsum([0, *counts[:-1]]).tolist(), strict=True))
         self.superpixels = Superpixels.join([tile.superpixels for tile in self._tiles.values()])
+        self.visibility = expit(model.textons.log_ratio - model.recipe.even_odds)
+        """By texton."""
 
+    @cached_property
+    def graph(self) -> csr_array:
+        model = self.model
         seams = np.hstack([np.empty((2, 0), np.int32), *self._seams()])
         seam_weights = model.recipe.edge_weights(model.textons, self.superpixels[seams[0]], self.superpixels[seams[1]])
         pairs = np.hstack([seams, *(tile.pairs + self._offsets[key] for key, tile in self._tiles.items())])
         weights = np.hstack([seam_weights, *(tile.weights for tile in self._tiles.values())], dtype=float)
-        edges = coo_array((weights.ravel(), (pairs.ravel(), pairs[::-1].ravel())), (sum(counts),) * 2)
+        edges = coo_array((weights.ravel(), (pairs.ravel(), pairs[::-1].ravel())), (len(self.superpixels.size),) * 2)
         edges.has_canonical_format = True  # no edge is repeated, so scipy need not sort them to find out
-        self.graph = edges.tocsr()
+        return edges.tocsr()
 
     def nodes_at(self, positions: np.ndarray) -> np.ndarray:
         """The node at each position, or -1 off the area."""
@@ -50,6 +55,19 @@ class Area:
     def strength_at(self, positions: np.ndarray) -> np.ndarray:
         """The recipe's first feature at each position, or 0 off the area."""
         return self._look_up(positions, lambda key, cells: self._tiles[key].strength[cells], 0.0)
+
+    def visibility_at(self, positions: np.ndarray) -> np.ndarray:
+        """How like a trail the ground looks at each position, from 0 to 1."""
+        return self.visibility[self.textons_at(positions)]
+
+    def seen_along(self, line: np.ndarray, spacing_m: float) -> np.ndarray:
+        """Whether a trail shows at each of the evenly spaced points of a line, ignoring the odd tree or glimpse."""
+        seen = running_mean(self.visibility_at(line), round(_SEEN_OVER_M / 2 / spacing_m)) > _SEEN
+        for state in False, True:
+            for start, stop in runs(seen == state):
+                if (stop - start) * spacing_m < _SEEN_OVER_M and stop - start < len(seen):
+                    seen[start:stop] = not state
+        return seen
 
     def cells_of(self, nodes: np.ndarray) -> np.ndarray:
         """The (n, 2) rows and columns on the lattice of all the cells of some nodes."""
@@ -67,15 +85,6 @@ class Area:
             for key, tile in self._tiles.items()
         ]
         return np.vstack(cells), np.cumsum(self.superpixels.size) - self.superpixels.size
-
-    def beside(self, line: np.ndarray) -> np.ndarray:
-        """Which nodes lie within about 8 m of a line."""
-        nodes = self.nodes_at(resample(line, 4.0)[:, None] + _BESIDE_M)
-        return np.bincount(nodes[nodes >= 0], minlength=len(self.superpixels.size)) > 0
-
-    def shun(self, line: np.ndarray) -> None:
-        """Make the ground beside a line as heavy as ground with no trail."""
-        self.graph.data[self.beside(line)[self.graph.indices]] *= _SHUNNING
 
     def frontier(self) -> Iterator[tuple[TileKey, np.ndarray]]:
         """Each adjoining tile that was never looked at, with the nodes that face it; once per side."""

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.linalg import solveh_banded
 
-from ..polylines import headings, resample
+from ..polylines import normals, resample
 
 _SPACING_M = 2.0
 _OFFSETS_M = np.linspace(-5, 5, 11)
@@ -19,12 +19,11 @@ def centre(line: np.ndarray, probability_at: Callable[[np.ndarray], np.ndarray])
     line = smooth(line, _STIFFNESS)
     for _ in range(_ROUNDS):
         line = resample(line, _SPACING_M, at_least=5)
-        heading = headings(line)
-        normals = np.column_stack([np.cos(heading), -np.sin(heading)])
-        across = probability_at(line[:, None] + normals[:, None] * _OFFSETS_M[:, None])
+        sideways = normals(line)
+        across = probability_at(line[:, None] + sideways[:, None] * _OFFSETS_M[:, None])
         # Nearer evidence counts for more, so that the other leg of a hairpin does not capture the line.
         votes = across**2 * np.exp(-0.5 * (_OFFSETS_M / 3) ** 2) + 1e-5
-        targets = line + normals * (votes @ _OFFSETS_M / votes.sum(1))[:, None]
+        targets = line + sideways * (votes @ _OFFSETS_M / votes.sum(1))[:, None]
         targets[[0, -1]] = line[[0, -1]]
         line = _spline(targets, votes.max(1) + _LEAST_PULL, _STIFFNESS)
     return line

@@ -35,14 +35,14 @@ class Evidence:
     """Tiles lie on a fixed grid, so a cell's evidence is the same whichever route asks for it."""
 
     def __init__(self, mosaic: Mosaic, model: TrailModel, pool: Executor) -> None:
-        self.mosaic, self.model, self._pool = mosaic, model, pool
+        self.mosaic, self.model, self.pool = mosaic, model, pool
         self._cache: OrderedDict[tuple[Lattice, TileKey], Tile | None] = OrderedDict()
 
     def tiles(self, lattice: Lattice, keys: Sequence[TileKey], progress: Progress) -> dict[TileKey, Tile | None]:
         """The tiles at `keys`; None where there is no imagery."""
         tiles = {key: self._cache[lattice, key] for key in keys if (lattice, key) in self._cache}
         missing = [key for key in keys if key not in tiles]
-        for index, tile in enumerate(self._pool.map(lambda key: self._compute(lattice, key), missing)):
+        for index, tile in enumerate(self.pool.map(lambda key: self._compute(lattice, key), missing)):
             tiles[missing[index]] = tile
             progress.advance((index + 1) / len(missing))
         for key, tile in tiles.items():

@@ -1,6 +1,6 @@
 """A trail model: a recipe, with the network and textons fitted for it."""
 
-from dataclasses import asdict, astuple, dataclass, fields
+from dataclasses import asdict, astuple, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from ..models.model_file import read_model, write_model
 from ..models.network import Layer, pack_network, unpack_network
+from .confidence import CUES
 from .network_recipe import NetworkRecipe
 from .paper_recipe import PaperRecipe
 from .recipe import Recipe
@@ -24,6 +25,8 @@ class TrailModel:
     layers: tuple[Layer, ...] = ()
     pixel_m: float = 1.0
     credit: str = ""
+    confidence: np.ndarray = field(default_factory=lambda: np.zeros(CUES))
+    """The weight of each of the cues to whether a line is right."""
 
     @property
     def cell_m(self) -> float:
@@ -38,6 +41,7 @@ class TrailModel:
             "network": plan,
             "credit": self.credit,
         }
+        arrays["confidence"] = self.confidence
         write_model(path, _KIND, header, arrays | {f"texton_{k}": v for k, v in asdict(self.textons).items()})
 
     @classmethod
@@ -48,12 +52,14 @@ class TrailModel:
     def _build(cls, header: dict[str, Any], arrays: dict[str, np.ndarray]) -> "TrailModel":
         model = cls(
             RECIPES[header["recipe"]](**header["settings"]),
-            Textons(**{field.name: arrays[f"texton_{field.name}"] for field in fields(Textons)}),
+            Textons(**{part.name: arrays[f"texton_{part.name}"] for part in fields(Textons)}),
             unpack_network(header["network"], arrays),
             float(header["pixel_m"]),
             header["credit"],
+            arrays["confidence"].reshape(CUES),
         )
-        if not np.hstack(astuple(model.recipe)).min() >= 0:
+        settings = astuple(model.recipe)
+        if not np.isfinite(np.hstack(settings)).all() or any(np.ndim(value) == 0 and value < 0 for value in settings):
             raise ValueError("impossible settings")
         # Parts that do not fit together fail here, where the file is blamed, and not in the middle of a run.
         features = model.recipe.features(model.layers, np.zeros((3, 32, 32), np.float32), np.ones((32, 32), bool))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,9 +11,10 @@ from scipy.special import expit
 from ..imagery.contrast import normalise
 from ..imagery.tiles import FRINGE_PX, shrink, trim
 from ..models.network import Layer, run_network
-from ..polylines import chainage, headings, resample, turns
+from ..polylines import chainage, headings, running_mean
 from .centring import centre, smooth
 from .recipe import Recipe
+from .rivals import rival_paths
 from .superpixels import Superpixels
 from .textons import NO_DATA, Textons
 
@@ -23,9 +25,7 @@ if TYPE_CHECKING:
 # Below this all ground costs the same, and telling it apart would only multiply the superpixels.
 _LEAST_LOG_ODDS = -3.8
 _RIM_CELLS = 2
-_WIDEST_DETOUR, _MOST_NODES = 4.0, 30_000
-_SHYNESS = 1.35
-_BEND_SPACING_M = 12.0
+NATURAL_COLOUR = (1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0)
 
 
 @dataclass(frozen=True)
@@ -35,32 +35,35 @@ class NetworkRecipe(Recipe):
     halo_px = 80
     grid_cells = 8
     uncut_cells = 0
+    scores_are_means = False
 
     beta: float = 20.0
     samples: int = 8
     corridor_size: int = 2500
     clear_trail_weight: float = 0.7
-
     even_odds: float = 2.5
-    """The log likelihood ratio at which a trail is as likely as not."""
+
+    band_mix: tuple[float, ...] = NATURAL_COLOUR
+    """The rows of the matrix that turns the imagery's bands into the network's red, green and blue."""
     direction_weight: float = 0.3
     """How far the direction factor of eq. 11 is trusted."""
     hidden_cost: float = 4.0
     """The most that a metre of imaged ground can cost, since a trail may be there but hidden."""
-    length_cost: float = 0.3
+    length_cost: float = 0.22
     """The prior's cost of a metre."""
-    bend_cost: float = 5.0
-    """The prior's cost of the square of each turn, in radians, between vertices 12 m apart."""
-    neutrality: float = 0.3
-    """Costs are divided by the length to this power (it is 1 in eq. 12), so that a clear way round can beat a gap."""
-    other_length_costs: tuple[float, ...] = (0.04, 1.3)
-    """Each adds the exact shortest path under that cost of a metre to the proposals."""
-    detours: int = 3
-    """How many times to add the shortest path that shies away from those before it."""
+    gap_cost: float = 9.0
+    """The cost of each change in the cost of a metre: a trail fades out now and then, but a short cut always does."""
+    rivals: int = 16
+    """How many of the other ways between the points to propose."""
+
+    def network_input(self, rgb: np.ndarray, valid: np.ndarray) -> np.ndarray:
+        if tuple(self.band_mix) != NATURAL_COLOUR:
+            rgb = np.tensordot(np.array(self.band_mix, np.float32).reshape(3, 3), rgb, 1)
+        return normalise(rgb, shrink(valid, FRINGE_PX))
 
     def features(self, layers: tuple[Layer, ...], rgb: np.ndarray, valid: np.ndarray, halo_px: int = 0) -> np.ndarray:
         """The log odds of a centreline, and its direction as a vector at twice the angle."""
-        outputs, _ = run_network(layers, normalise(rgb, shrink(valid, FRINGE_PX)), halo_px)
+        outputs, _ = run_network(layers, self.network_input(rgb, valid), halo_px)
         # The edge of the imagery is a line too, but no trail.
         rim = ~trim(shrink(valid[::2, ::2], _RIM_CELLS), halo_px // 2)
         log_odds = np.maximum(outputs[..., 0], _LEAST_LOG_ODDS)
@@ -73,30 +76,23 @@ class NetworkRecipe(Recipe):
         down, across = (second.centroid - first.centroid).astype(np.float32).T
         angles = np.arctan2(down, across)
         cost = (self._cost(textons, first.texton, angles) + self._cost(textons, second.texton, angles)) / 2
-        return np.tile(np.maximum(np.hypot(down, across), 0.5) * (cost + self.length_cost), (2, 1))
+        plain = self._surprise(textons.log_ratio, np.arange(NO_DATA + 1))
+        change = self.gap_cost * np.abs(plain[first.texton] - plain[second.texton])
+        return np.tile(np.maximum(np.hypot(down, across), 0.5) * (cost + self.length_cost) + change, (2, 1))
 
     def exact_paths(self, found: "Survey") -> Iterator[np.ndarray]:
-        corridor = found.corridor(_WIDEST_DETOUR, _MOST_NODES)
-        centroids, (tails, heads) = found.area.superpixels.centroid, corridor.edges()
-        lengths = np.linalg.norm(centroids.take(heads, 0) - centroids.take(tails, 0), axis=1)
-        yield (path := corridor.shortest_path())
-        for cost in self.other_length_costs:
-            yield corridor.shortest_path(corridor.graph.data + (cost - self.length_cost) * lengths)
-        weights = corridor.graph.data.copy()
-        for _ in range(self.detours):
-            weights[found.area.beside(centroids[path])[heads]] *= _SHYNESS
-            yield (path := corridor.shortest_path(weights))
+        return chain([found.shortest_path()], islice(rival_paths(found), self.rivals))
 
     def line_through(self, area: "Area", path: np.ndarray, ends: np.ndarray) -> np.ndarray:
         return smooth(np.vstack([ends[0], area.superpixels.centroid[path[1:-1]], ends[1]]), 2.0)
 
     def log_likelihood(self, area: "Area", line: np.ndarray) -> float:
         costs = self._cost(area.model.textons, area.textons_at(line), headings(line))
-        return -float(costs.mean() * chainage(line)[-1] ** (1 - self.neutrality))
+        changes = np.abs(np.diff(running_mean(costs, 1))).sum()
+        return -float(costs.mean() * chainage(line)[-1] + self.gap_cost * changes)
 
     def log_prior(self, line: np.ndarray) -> float:
-        length, bends = chainage(line)[-1], turns(resample(line, _BEND_SPACING_M))
-        return -float((self.length_cost * length + self.bend_cost * np.square(bends).sum()) / length**self.neutrality)
+        return -float(self.length_cost * chainage(line)[-1])
 
     def refine(self, area: "Area", line: np.ndarray) -> np.ndarray:
         return centre(line, lambda at: expit(area.strength_at(at)) * (area.textons_at(at) != NO_DATA))
@@ -104,5 +100,8 @@ class NetworkRecipe(Recipe):
     def _cost(self, textons: Textons, labels: np.ndarray, angles: np.ndarray) -> np.ndarray:
         """The cost of a metre: minus the log probability of a trail through `labels` at `angles`."""
         log_ratio = textons.log_ratio[labels] + self.direction_weight * textons.direction_log_ratio(labels, angles)
+        return self._surprise(log_ratio, labels)
+
+    def _surprise(self, log_ratio: np.ndarray, labels: np.ndarray) -> np.ndarray:
         surprise = np.log1p(np.exp(self.even_odds - log_ratio))
         return np.where(labels == NO_DATA, surprise, np.minimum(surprise, self.hidden_cost))

@@ -36,11 +36,13 @@ class PaperRecipe(Recipe):
     halo_px = 96
     grid_cells = 128
     uncut_cells = 16_384
+    scores_are_means = True
 
     beta: float = 1.5
     samples: int = 200
     corridor_size: int = 12_000
     clear_trail_weight: float = 0.0
+    even_odds: float = 1.5
 
     quadrature: bool = False
     alpha: float = 1.0

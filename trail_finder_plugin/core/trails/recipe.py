@@ -28,6 +28,8 @@ class Recipe(ABC):
     grid_cells: ClassVar[int]
     uncut_cells: ClassVar[int]
     """Superpixels larger than this are cut by a grid of `grid_cells`."""
+    scores_are_means: ClassVar[bool]
+    """Whether the log likelihood is per metre of the line, as in eq. 12, or its sum."""
 
     beta: float
     """The exponent of eq. 15."""
@@ -37,6 +39,8 @@ class Recipe(ABC):
     """How many superpixels they may use."""
     clear_trail_weight: float
     """Edge weight per metre along a well-seen trail: what the search hopes for on ground not yet read."""
+    even_odds: float
+    """The log likelihood ratio at which a trail is as likely as not."""
 
     @abstractmethod
     def features(self, layers: tuple[Layer, ...], rgb: np.ndarray, valid: np.ndarray, halo_px: int = 0) -> np.ndarray:
@@ -48,7 +52,7 @@ class Recipe(ABC):
 
     @abstractmethod
     def exact_paths(self, found: "Survey") -> Iterator[np.ndarray]:
-        """The proposals to add to the sampled ones, as nodes of the area."""
+        """The proposals to add to the sampled ones, as nodes of the area: none, or the shortest path and its rivals."""
 
     @abstractmethod
     def line_through(self, area: "Area", path: np.ndarray, ends: np.ndarray) -> np.ndarray:

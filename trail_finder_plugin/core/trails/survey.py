@@ -6,16 +6,19 @@ import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
 from ..errors import RouteError
-from ..imagery.lattice import Lattice
-from ..imagery.tiles import TILE_PX, TileKey
+from ..imagery.tiles import TILE_PX, TileKey, tiles_around
 from ..polylines import nearest_on_segments, resample
 from ..progress import Progress
 from .area import Area
 from .corridor import Corridor
 from .evidence import Evidence, Tile
+from .quasi_dijkstra import walk_back
+from .steering import Steering
 
 _FIRST_MARGIN_M = 100.0
 _MARGIN_RANGE_M = (1000.0, 1500.0)
+REACH_M = 2400.0
+"""No ground is read farther than this from the straight line or the guide."""
 _MAX_ROUNDS = 6
 _MOST_SLACK = 600.0
 
@@ -23,49 +26,57 @@ _MOST_SLACK = 600.0
 @dataclass(frozen=True)
 class Survey:
     area: Area
+    steering: Steering
     source: int
     target: int
     from_source: np.ndarray
     """The least weight of a path from the source to each node."""
+    backward: np.ndarray
+    """The node before each on that path, or a negative number."""
     to_target: np.ndarray
+    onward: np.ndarray
 
-    def corridor(self, detour: float = np.inf, size: int | None = None) -> Corridor:
-        """The nodes of paths up to `detour` times the least weight; of those, the `size` on the lightest paths.
+    def shortest_path(self) -> np.ndarray:
+        return walk_back(self.backward, self.target)
 
-        The shortest path is always whole, however many nodes it has.
-        """
-        through = self.from_source + self.to_target
-        limit = max(through[self.target], 1e-9) * detour
+    def corridor(self, size: int | None = None) -> Corridor:
+        """The `size` nodes on the lightest paths. The shortest path is always whole, however many nodes it has."""
+        through, limit = self.from_source + self.to_target, np.inf
         if size is not None and size < len(through):
-            limit = min(limit, np.partition(through, size)[size])
+            limit = max(through[self.target], np.partition(through, size)[size])
         nodes = np.flatnonzero((through <= limit * (1 + 1e-9)) & np.isfinite(through))
         source, target = np.searchsorted(nodes, [self.source, self.target]).tolist()
         return Corridor(nodes, self.area.graph[nodes][:, nodes], source, target)
 
 
-def survey(
-    evidence: Evidence, lattice: Lattice, ends: np.ndarray, progress: Progress, shunned: np.ndarray | None = None
-) -> Survey:
-    """Prepare the ground between two positions. Paths will keep off the line `shunned` if they can."""
+def survey(evidence: Evidence, steering: Steering, ends: np.ndarray, progress: Progress) -> Survey:
+    """Prepare the ground between two positions."""
+    lattice, course = steering.lattice, ends if steering.guide is None else steering.guide
     tile_m = TILE_PX * lattice.pixel_m
     margin = np.clip(np.hypot(*(ends[1] - ends[0])) / 2, *_MARGIN_RANGE_M)
-    around = _FIRST_MARGIN_M * np.array([[-1, -1], [-1, 1], [1, -1], [1, 1]])
-    strip = (resample(ends, _FIRST_MARGIN_M)[:, None] + around).reshape(-1, 2) // tile_m
-    wanted = {(int(row), int(column)) for row, column in strip}
+    wanted = set(tiles_around(resample(course, _FIRST_MARGIN_M) / lattice.pixel_m, _FIRST_MARGIN_M / lattice.pixel_m))
     tiles: dict[TileKey, Tile | None] = {}
     for done in range(_MAX_ROUNDS):
         tiles |= evidence.tiles(lattice, sorted(wanted), progress.part(1 - 0.5**done, 1 - 0.5 ** (done + 1)))
         area = Area(evidence.model, tiles)
-        if shunned is not None:
-            area.shun(shunned)
         source, target = area.nodes_at(ends).tolist()
         if min(source, target) < 0:
             raise RouteError("a point is on the very edge of the imagery; move it inwards")
+        steering.steer(area, ends)
         progress.check()
-        from_source = dijkstra(area.graph, indices=source)
+        from_source = dijkstra(area.graph, indices=source, return_predecessors=True)
         progress.check()
-        found = Survey(area, source, target, from_source, dijkstra(area.graph.T, indices=target))
-        offsets = {key: nearest_on_segments(np.add(key, 0.5) * tile_m, ends)[0] for key in _promising_tiles(found)}
+        found = Survey(
+            area,
+            steering,
+            source,
+            target,
+            *from_source,
+            *dijkstra(area.graph.T, indices=target, return_predecessors=True),
+        )
+        offsets = {
+            key: nearest_on_segments(np.add(key, 0.5) * tile_m, course)[0].min() for key in _promising_tiles(found)
+        }
         wanted = {key for key, offset in offsets.items() if offset < margin + tile_m / 2}
         if not wanted:
             break

@@ -1,36 +1,53 @@
 """Traces one route, leg by leg."""
 
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, field, replace
+from itertools import islice, pairwise
 
 import numpy as np
 import shapely
+from scipy.spatial import KDTree
 
-from ..errors import RouteError
+from ..errors import NoImageryError, RouteError
+from ..geodesy import LONLAT, to_space
 from ..imagery.lattice import Lattice
-from ..polylines import chainage, resample
+from ..imagery.terrain import Terrain
+from ..polylines import chainage, part_between, resample, runs
 from ..progress import Progress
-from ..settings import DEFAULT_SEED, DEFAULT_SELECTION, MAX_NO_DATA_M, Selection
+from ..settings import DEFAULT_SEED, DEFAULT_SELECTION, MAX_ALTERNATIVES, MAX_NO_DATA_M, Selection
+from ..vectors.splitting import cuts
 from .area import Area
+from .confidence import chances, cues
 from .evidence import Evidence
-from .proposals import Ranking, rank_proposals
-from .survey import survey
+from .proposals import DISTINCT_M, Ranking, rank_proposals
+from .steering import Steering
+from .survey import REACH_M, survey
 from .textons import NO_DATA
+from .walls import BLOCKED
 
-_SIMPLIFY_M = 0.75
+SPACING_M = 2.0
 _SAME_PLACE_M = 20.0
 _NEARLY_AS_CLEAR = 0.75
-_GAP_ADVICE = "give all the sheets that it crosses in one run"
+_GUIDED_LEG_M, _SKETCH_TOUCH_M, _JOINT_M = 5000.0, 40.0, 120.0
+# A runner-up may be less probable by about the cost of 100 m of blank ground.
+_RUNNER_UP_MARGIN = 400.0
 
 
 @dataclass(frozen=True)
 class Leg:
-    """The trail between two consecutive points, as positions on the lattice."""
+    """A stretch of a route, as positions at most SPACING_M apart. The other arrays have an entry for each."""
 
     line: np.ndarray
-    confidence: float
-    ranking: Ranking
+    seen: np.ndarray
+    cues: np.ndarray
+    chance: np.ndarray
+    """Of being within 10 m of the true trail."""
+    alternatives: list[tuple[np.ndarray, float]] = field(default_factory=list)
+    """Other lines between its ends, and how much less probable each is."""
+
+    def __getitem__(self, part: slice) -> "Leg":
+        return Leg(self.line[part], self.seen[part], self.cues[part], self.chance[part])
 
     @property
     def length(self) -> float:
@@ -39,12 +56,16 @@ class Leg:
 
 @dataclass(frozen=True)
 class Tracer:
-    """Points are positions on `lattice`."""
+    """Points, lines and polygons are in positions on `lattice`."""
 
     evidence: Evidence
     lattice: Lattice
     selection: Selection = DEFAULT_SELECTION
     seed: int = DEFAULT_SEED
+    terrain: Terrain | None = None
+    avoided: np.ndarray | None = None
+    as_wall: bool = True
+    with_alternatives: bool = False
 
     def legs(self, points: np.ndarray, progress: Progress) -> list[Leg]:
         """`points` are (n, 2), each distinct from the one before."""
@@ -53,31 +74,84 @@ class Tracer:
         shares = pairwise(chainage(points) / chainage(points)[-1])
         return [self.leg(points[index : index + 2], progress.part(*share)) for index, share in enumerate(shares)]
 
-    def leg(self, ends: np.ndarray, progress: Progress, shunned: np.ndarray | None = None) -> Leg:
-        found = survey(self.evidence, self.lattice, ends, progress.part(0, 0.7), shunned)
+    def guided_legs(self, sketch: np.ndarray, progress: Progress) -> list[Leg]:
+        """From the start of a rough line to its end, keeping near it."""
+        along = chainage(sketch)
+        stations = np.array(cuts(to_space(self.lattice.coordinates(sketch, LONLAT)), _GUIDED_LEG_M, _SKETCH_TOUCH_M))
+        stations *= along[-1] / stations[-1]
+        legs: list[Leg] = []
+        for start, stop in pairwise(stations):
+            guide, working = (
+                part_between(sketch, along, start, stop),
+                progress.part(start / along[-1], stop / along[-1]),
+            )
+            leg = self.leg(guide[[0, -1]], working.part(0, 0.8), guide)
+            if legs:
+                # Where two legs meet, the sketch is as rough as anywhere, so that place is traced again.
+                count = min(int(_JOINT_M / SPACING_M), len(legs[-1].line) // 2, len(leg.line) // 2)
+                ends = np.array([legs[-1].line[-1 - count], leg.line[count]])
+                if count > 2 and np.hypot(*(ends[1] - ends[0])) > count * SPACING_M / 2:
+                    guide = part_between(sketch, along, max(0, start - 2 * _JOINT_M), min(stop, start + 2 * _JOINT_M))
+                    legs[-1:] = legs[-1][:-count], self.leg(ends, working.part(0.8, 1), guide)
+                    leg = leg[count:]
+            legs.append(leg)
+        return legs
+
+    def leg(
+        self, ends: np.ndarray, progress: Progress, guide: np.ndarray | None = None, shunned: np.ndarray | None = None
+    ) -> Leg:
+        steering = self._steering(ends, guide, shunned)
+        found = survey(self.evidence, steering, ends, progress.part(0, 0.7))
         if np.isinf(found.from_source[found.target]):
-            raise RouteError(f"no imagery joins its points; {_GAP_ADVICE}")
-        ranking = rank_proposals(found, ends, self.selection, self.seed, progress.part(0.7, 1))
-        line = self.evidence.model.recipe.refine(found.area, next(iter(ranking)).line)
-        confidence = _confidence(found.area, line)
-        return Leg(shapely.get_coordinates(shapely.LineString(line).simplify(_SIMPLIFY_M)), confidence, ranking)
+            if steering.walls:
+                raise RouteError(BLOCKED)
+            raise NoImageryError("no imagery joins its points")
+        area, ranking = found.area, rank_proposals(found, ends, self.selection, self.seed, progress.part(0.7, 1))
+        line = _finished(area, steering, ranking.best.line)
+        check_imaged(area, line)
+        signs = cues(area, line, SPACING_M, ranking.margins())
+        others = list(islice(_runners_up(area, steering, ranking), MAX_ALTERNATIVES * self.with_alternatives))
+        return Leg(line, area.seen_along(line, SPACING_M), signs, chances(area.model.confidence, signs), others)
+
+    def _steering(self, ends: np.ndarray, guide: np.ndarray | None, shunned: np.ndarray | None) -> Steering:
+        course = ends if guide is None else guide
+        steering = Steering(self.lattice, guide=guide, shunned=shunned).over(self.terrain, course)
+        if self.avoided is None:
+            return steering
+        nearby = shapely.clip_by_rect(self.avoided, *course.min(0) - REACH_M, *course.max(0) + REACH_M)
+        nearby = shapely.buffer(nearby[~shapely.is_empty(nearby)], 0)
+        return steering.avoiding(nearby, ends, self.as_wall) if len(nearby) else steering
 
     def _loop(self, points: np.ndarray, progress: Progress) -> list[Leg]:
         """With one via point the best way back is the way out, so look for another that is nearly as clear."""
         out = self.leg(points[:2], progress.step(0, 3))
         with suppress(RouteError):
             around = self.leg(points[1:], progress.step(1, 3), shunned=out.line)
-            if around.confidence >= _NEARLY_AS_CLEAR * out.confidence:
+            if around.seen.mean() >= _NEARLY_AS_CLEAR * max(out.seen.mean(), 0.5):
                 return [out, around]
-        return [out, self.leg(points[1:], progress.step(2, 3))]
+        return [replace(out, alternatives=[]), self.leg(points[1:], progress.step(2, 3))]
 
 
-def _confidence(area: Area, line: np.ndarray) -> float:
-    """The mean over the line of Q1 / (Q1 + Q0), scaled so that ground which favours neither counts as 0."""
-    labels = area.textons_at(resample(line, 1.0))
-    longest_gap = np.diff(np.flatnonzero(np.concatenate([[True], labels != NO_DATA, [True]]))).max() - 1
+def _finished(area: Area, steering: Steering, rough: np.ndarray) -> np.ndarray:
+    line = area.model.recipe.refine(area, rough)
+    if steering.walls:
+        line = steering.walls.keep_out(line)
+    # Rounding would otherwise split steps that are a hair too long.
+    return shapely.get_coordinates(shapely.LineString(line).segmentize(1.25 * SPACING_M))
+
+
+def _runners_up(area: Area, steering: Steering, ranking: Ranking) -> Iterator[tuple[np.ndarray, float]]:
+    """Lines that follow another trail for a while, and do not just wander over other blank ground."""
+    best = KDTree(ranking.best.line)
+    for proposal in islice(ranking.distinct(_RUNNER_UP_MARGIN), 1, None):
+        line = resample(proposal.line, SPACING_M)
+        if area.seen_along(line, SPACING_M)[best.query(line)[0] > DISTINCT_M / 2].mean() > 0.5:
+            with suppress(RouteError):
+                check_imaged(area, line := _finished(area, steering, proposal.line))
+                yield line, ranking.margin(proposal)
+
+
+def check_imaged(area: Area, line: np.ndarray) -> None:
+    longest_gap = np.diff(runs(area.textons_at(resample(line, 1.0)) == NO_DATA)).max(initial=0)
     if longest_gap > MAX_NO_DATA_M:
-        raise RouteError(
-            f"it crosses {longest_gap} m with no imagery (the limit is {MAX_NO_DATA_M:g} m); {_GAP_ADVICE}"
-        )
-    return float(np.maximum(np.tanh(area.model.textons.log_ratio[labels] / 2), 0).mean())
+        raise NoImageryError(f"it crosses {longest_gap} m with no imagery (the limit is {MAX_NO_DATA_M:g} m)")

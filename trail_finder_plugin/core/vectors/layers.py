@@ -1,7 +1,7 @@
 """Vector data as it passes between the core and QGIS or the command."""
 
 import struct
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,14 +10,27 @@ import numpy as np
 import shapely
 
 from ..errors import InputError
+from ..geodesy import LONLAT
 from ..outputs import LAYER_MARK
+from ..settings import TRACK_SUFFIXES
 
 POINTS, LINES, POLYGONS = 0, 1, 2
 """Kinds of geometry, by their dimension."""
+GUIDES = -1
+"""Asks a file for its points or, failing those, its lines."""
 
-_GPX_LAYERS = {POINTS: ("waypoints",), LINES: ("tracks", "routes"), POLYGONS: ()}
-FOLDERED_SUFFIXES = (".gpx", ".kml", ".kmz")
-"""Formats whose layers are only the folders of one document, and are read together."""
+_GPX_LAYERS = {
+    POINTS: [["waypoints"]],
+    LINES: [["tracks", "routes"]],
+    POLYGONS: [],
+    # Planning programs save a route's stops as waypoints too.
+    GUIDES: [["routes"], ["waypoints"], ["tracks"]],
+}
+CSV_OPTIONS = {
+    "X_POSSIBLE_NAMES": "lon,long,lng,longitude*,lon_*,lon (*",
+    "Y_POSSIBLE_NAMES": "lat,latitude*,lat_*,lat (*",
+}
+"""With these, OGR makes points of a table's longitude and latitude."""
 
 GEOJSON_SUFFIXES = (".geojson", ".json")
 """GeoJSON can name only an EPSG code, so a layer in any other CRS is written in longitude and latitude."""
@@ -37,6 +50,11 @@ class Feature:
         wanted = (shapely.get_dimensions(parts) == dimension) & ~shapely.is_empty(parts)
         return [shapely.get_coordinates(part) for part in parts[wanted]]
 
+    def merged_lines(self) -> list[np.ndarray]:
+        """Its lines, with those that meet end to end made one."""
+        parts = self.parts(LINES)
+        return Feature(shapely.line_merge(shapely.MultiLineString(parts)), {}).parts(LINES) if len(parts) > 1 else parts
+
 
 @dataclass(frozen=True)
 class Layer:
@@ -51,6 +69,12 @@ class Layer:
     def find_field(self, name: str) -> str | None:
         """The field of that name, or failing that of that name in another letter case."""
         return name if name in self.fields else {known.lower(): known for known in self.fields}.get(name.lower())
+
+    def name_of(self, index: int) -> str:
+        """What a message calls a feature."""
+        attributes = self.features[index].attributes
+        names = (as_text(attributes.get(self.find_field(field) or "")) for field in ("route", "name"))
+        return next(filter(None, names), f"#{index + 1}")
 
     def require_field(self, name: str) -> str:
         if found := self.find_field(name):
@@ -113,16 +137,36 @@ def geometry_from_wkb(wkb: bytes | None) -> shapely.Geometry | None:
     return shapely.MultiLineString([segment for segment in segments if len(segment) > 1])
 
 
-def choose_layers(path: str, suitable: list[str], dimension: int) -> list[str]:
-    """Which layers of a file to read, given those whose geometry could be of the right kind."""
+def choose_layers(path: str, layers: Sequence[tuple[str, int | None]], wanted: int) -> Iterator[list[str]]:
+    """Sets of a file's layers, of which the first that has features is to be read.
+
+    `layers` are the name and the dimension of each, which is None if it has any kind of geometry.
+    """
     suffix = Path(path).suffix.lower()
     if suffix == ".gpx":
-        return list(_GPX_LAYERS[dimension])
-    if len(suitable) > 1 and suffix not in FOLDERED_SUFFIXES:
+        yield from _GPX_LAYERS[wanted]
+        return
+    for dimension in (POINTS, LINES) if wanted == GUIDES else (wanted,):
+        suitable = [name for name, kind in layers if kind in (dimension, None)]
+        if len(suitable) > 1 and suffix not in TRACK_SUFFIXES:
+            raise InputError(
+                f'The file {path} has the layers {", ".join(suitable)}. Choose one: "{path}{LAYER_MARK}{suitable[0]}".'
+            )
+        yield suitable
+
+
+def is_table(path: str) -> bool:
+    return Path(path).suffix.lower() in (".csv", ".tsv")
+
+
+def table_crs(path: str, fields: Sequence[str], has_geometry: bool, crs: str | None) -> str | None:
+    """The CRS of a table that was opened with CSV_OPTIONS."""
+    if not has_geometry:
         raise InputError(
-            f'The file {path} has the layers {", ".join(suitable)}. Choose one: "{path}{LAYER_MARK}{suitable[0]}".'
+            f'The file {path} needs columns named "longitude" and "latitude" in its first row, in decimal degrees. '
+            f"Its columns are: {', '.join(fields)}."
         )
-    return suitable
+    return crs or (LONLAT if any(field.lower().startswith("lat") for field in fields) else None)
 
 
 def merge_layers(name: str, layers: Sequence[Layer]) -> Layer:

@@ -1,4 +1,4 @@
-"""Groups and orders points into routes."""
+"""Groups and orders points into routes, or takes sketched lines as routes."""
 
 import re
 from collections import defaultdict
@@ -12,14 +12,14 @@ from ..errors import InputError, RouteError
 from ..geodesy import misplaced, require_crs, steps_m, to_lonlat
 from ..progress import Progress
 from ..settings import MAX_LEG_M, MAX_ROUTE_M, MAX_ROUTE_POINTS, SUSPECT_ROUTE_M
-from .layers import POINTS, Layer, as_text
+from .layers import LINES, POINTS, Layer, as_text
 
 _SAME_POINT_M = 0.01
 # A field probably groups the points if that leaves at most this share of the ungrouped length.
 _GROUPED_SHARE = 0.67
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Route:
     name: Any
     xy: np.ndarray
@@ -27,6 +27,13 @@ class Route:
     lonlat: np.ndarray
     source: int
     """The index of the feature that holds the first point."""
+    guided: bool = False
+    """Whether the points between the ends are only a rough guide."""
+
+    @property
+    def stops(self) -> np.ndarray:
+        """The points that the line must pass exactly."""
+        return self.xy[[0, -1]] if self.guided else self.xy
 
     @property
     def label(self) -> str:
@@ -39,7 +46,7 @@ class Route:
             raise RouteError("a point has coordinates that are impossible in the layer's CRS")
         if len(self.xy) < 2:
             raise RouteError("it has only one distinct point, and needs a start and an end")
-        if len(self.xy) > MAX_ROUTE_POINTS:
+        if len(self.stops) > MAX_ROUTE_POINTS:
             raise RouteError(f"it has {len(self.xy)} points; the limit is {MAX_ROUTE_POINTS}")
         if legs.max() > MAX_LEG_M:
             raise RouteError(
@@ -54,6 +61,8 @@ def build_routes(
 ) -> list[Route]:
     """`groups` and `orders` hold a value for each feature. Without them there is one route, in the layer's order."""
     places = [np.vstack([np.empty((0, 2)), *feature.parts(POINTS)]) for feature in points.features]
+    if not any(map(len, places)) and any(feature.parts(LINES) for feature in points.features):
+        return _sketched_routes(points, groups, progress)
     if 0 < (empty := sum(len(place) == 0 for place in places)) < len(places):
         progress.warn(f"{points.name} has {empty} feature(s) with no point, which are left out.")
     if (count := sum(map(len, places))) < 2:
@@ -74,7 +83,7 @@ def build_routes(
         routes = []
         for indices in members.values():
             ordered = np.array(sorted(indices, key=lambda index: ranks[owners[index]]))
-            kept = ordered[np.concatenate([[True], ~(steps_m(lonlat[ordered]) < _SAME_POINT_M)])]
+            kept = ordered[_distinct(lonlat[ordered])]
             routes.append(Route(values[owners[kept[0]]], xy[kept], lonlat[kept], int(owners[kept[0]])))
         return routes
 
@@ -87,6 +96,28 @@ def build_routes(
     # Four points are the fewest that could be two routes.
     _check_ungrouped(route, {name: group_by(points.column(name)) for name in points.fields if count >= 4}, progress)
     return [route]
+
+
+def _sketched_routes(sketches: Layer, groups: Sequence[Any] | None, progress: Progress) -> list[Route]:
+    """Each feature is a route. Its parts are taken in turn, unless they join up in another order."""
+    crs, routes = require_crs(sketches.crs, sketches.name), []
+    names = groups or sketches.column(sketches.find_field("route") or sketches.find_field("name") or "")
+    for index, feature in enumerate(sketches.features):
+        if parts := feature.merged_lines():
+            lonlat = to_lonlat(xy := np.vstack(parts if len(parts) == 1 else feature.parts(LINES)), crs)
+            kept = _distinct(lonlat)
+            routes.append(
+                Route(index + 1 if names[index] is None else names[index], xy[kept], lonlat[kept], index, True)
+            )
+    if empty := len(sketches.features) - len(routes):
+        progress.warn(f"{sketches.name} has {empty} feature(s) with no line, which are left out.")
+    if all(np.isnan(route.lonlat).all() for route in routes):
+        raise misplaced(sketches.name)
+    return routes
+
+
+def _distinct(lonlat: np.ndarray) -> np.ndarray:
+    return np.concatenate([[True], ~(steps_m(lonlat) < _SAME_POINT_M)])
 
 
 def _shared_name(points: Layer) -> Any:

@@ -9,7 +9,7 @@ import shapely
 
 from ..errors import RouteError
 from ..geodesy import flatten, to_space
-from ..polylines import chainage, nearest_on_segments, points_at
+from ..polylines import chainage, nearest_on_segments, part_between
 from ..settings import MATCH_RADIUS_M, MAX_TRACK_GAP_M
 
 # A track passes a point each time it comes within this much more than its least distance.
@@ -114,8 +114,7 @@ def _between(points: np.ndarray, recorded: np.ndarray, ends: np.ndarray) -> Iter
     for start, stop in sorted(map(sorted, product(*(_passes(points, along, end) for end in ends)))):
         invented = np.ptp(np.interp([start, stop], along, bridged))
         if start < lap and stop - start < lap + _LOOP_GAP_M and invented <= (stop - start) / 2:
-            inner = along[np.searchsorted(along, start, "right") : np.searchsorted(along, stop)]
-            yield points_at(points, along, np.concatenate([[start], inner, [stop]]))
+            yield part_between(points, along, start, stop)
 
 
 def _passes(points: np.ndarray, along: np.ndarray, end: np.ndarray) -> set[float]:

@@ -11,7 +11,7 @@ from ..geodesy import LONLAT, utm_zone
 from ..progress import Progress
 from ..settings import DEFAULT_TOLERANCE_M
 from ..vectors.layers import Layer
-from ..vectors.polygons import polygon_parts, polygons_of, required_polygons
+from ..vectors.polygons import optional_polygons, polygon_parts, required_polygons
 from .report import paragraph, polygon_map, table, write_report
 
 # Reprojection opens hairline gaps between pieces that touch.
@@ -31,9 +31,7 @@ def evaluate_structures(
         raise InputError(f"The tolerance must be a distance of 0 m or more, not {tolerance_m:g}.")
     anchors = shapely.get_coordinates(required_polygons(area or reference, LONLAT))
     crs = utm_zone(*np.median(anchors, 0))
-    buildings, detections = required_polygons(reference, crs), polygons_of(detected, crs)
-    if not len(detections) and any(feature.geometry for feature in detected.features):
-        raise InputError(f"{detected.name} holds no polygons.")
+    buildings, detections = required_polygons(reference, crs), optional_polygons(detected, crs)
     merged = shapely.union_all(shapely.buffer(detections, _HAIRLINE_M, join_style="mitre"))
     if area is not None:
         inside = shapely.union_all(required_polygons(area, crs))

@@ -9,7 +9,8 @@ import shapely
 
 from ..errors import InputError
 from ..evaluation.sites import SiteScore, score_sites
-from ..imagery.coverage import covered_boxes
+from ..geodesy import LONLAT
+from ..imagery.coverage import Extent, covered_boxes
 from ..imagery.lattice import Lattice
 from ..imagery.mosaic import Mosaic
 from ..imagery.tiles import TILE_PX, TileKey, block_means, tiles_over
@@ -32,6 +33,7 @@ _LEAST_SITES, _LEAST_BLOCKS = 40, 4
 _MOST_TILES = 40
 # Without an area, the outlines are taken to be complete this far around their convex hull.
 _HULL_MARGIN_M = 100.0
+_SERVICE_MARGIN_DEGREES = 0.002
 
 
 def train_structure_model(
@@ -48,7 +50,11 @@ def train_structure_model(
     shipped = StructureModel.load(DEFAULT_STRUCTURE_MODEL)
     comparable = features == shipped.observer.name
     observer = shipped.observer if comparable else Observer(features)
-    lattice, boxes = covered_boxes(mosaic, observer.pixel_m, None)
+    extent = None
+    if any(sheet.most_km2 < np.inf for sheet in mosaic.sheets):
+        bounds = shapely.total_bounds(required_polygons(area or structures, LONLAT))
+        extent = Extent(tuple(bounds + np.array([-1, -1, 1, 1]) * _SERVICE_MARGIN_DEGREES), LONLAT)
+    lattice, boxes = covered_boxes(mosaic, observer.pixel_m, extent)
     buildings = required_polygons(structures, lattice.crs)
     if area is None:
         complete = shapely.geometrycollections(buildings).convex_hull.buffer(_HULL_MARGIN_M)

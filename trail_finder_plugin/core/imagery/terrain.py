@@ -1,0 +1,86 @@
+"""Heights from a digital elevation model, in any CRS, resolution and unit."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+from pyproj import CRS
+
+from ..errors import InputError
+from ..polylines import chainage, resample
+from .file_sheet import FileSheet, open_sheet
+from .lattice import Lattice, Window
+from .mosaic import Mosaic
+from .resampling import bilinear
+
+_FOOT_M = 0.3048
+_BLOCK_PX = 256
+_CELL_RANGE_M = (2.0, 16.0)
+_GRADE_OVER_M = 20.0
+# Voids are often filled with -9999 or -32768 and not declared.
+_HEIGHT_RANGE_M = (-500, 9000)
+
+
+@dataclass(frozen=True, eq=False)
+class _HeightSheet(FileSheet):
+    def read(self, start: np.ndarray, shape: np.ndarray, factor: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        values, valid = super().read(start, shape, factor)
+        heights = values * np.float32(self.scale) + np.float32(self.offset)
+        return heights, valid & (heights[0] > _HEIGHT_RANGE_M[0]) & (heights[0] < _HEIGHT_RANGE_M[1])
+
+
+@dataclass(frozen=True)
+class Terrain:
+    mosaic: Mosaic
+
+    def pixel_m(self, lattice: Lattice, line: np.ndarray) -> float:
+        """Of the coarsest sheet that shows under some point of the line, or of any if none does."""
+        points = lattice.coordinates(resample(line, 200), lattice.crs)
+        under = {sheet for point in points for sheet in self.mosaic.sheets_under(point[None], lattice.crs)[:1]}
+        return float(max(sheet.pixel_m().max() for sheet in under or self.mosaic.sheets))
+
+    def heights(self, lattice: Lattice, positions: np.ndarray) -> np.ndarray:
+        """In metres; NaN where there are none."""
+        cells = replace(lattice, pixel_m=float(np.clip(self.mosaic.sheets[0].pixel_m().min(), *_CELL_RANGE_M)))
+        pixels, heights = positions / cells.pixel_m, np.empty(len(positions))
+        blocks = (pixels // _BLOCK_PX).astype(int)
+        codes = blocks @ (1 << 32, 1)
+        for first in np.unique(codes, return_index=True)[1]:
+            corner, inside = blocks[first] * _BLOCK_PX - 1, codes == codes[first]
+            values, valid = self.mosaic.read(cells, Window(*corner, _BLOCK_PX + 2, _BLOCK_PX + 2))
+            heights[inside] = bilinear(np.where(valid, values[:1], np.nan), (pixels[inside] - corner).T)[0]
+        return heights
+
+    def profile(self, lattice: Lattice, line: np.ndarray) -> tuple[float, float] | None:
+        """The metres climbed along a line and its steepest grade in percent; None if part of it has no heights."""
+        length = chainage(line)[-1]
+        points = resample(line, _GRADE_OVER_M / 4)
+        if np.isnan(heights := self.heights(lattice, points)).any():
+            return None
+        # Over less than a pixel, a grade would be that of the hillside and not of the trail.
+        span = max(_GRADE_OVER_M, self.pixel_m(lattice, line))
+        step = int(np.clip(round(span / length * (len(points) - 1)), 1, len(points) - 1))
+        grade = np.abs(heights[step:] - heights[:-step]).max() / (step * length / (len(points) - 1))
+        return float(np.diff([*heights[:-1:2], heights[-1]]).clip(0).sum()), 100 * float(grade)
+
+
+def open_terrain(rasters: Mapping[str, str | None]) -> Terrain | None:
+    """`rasters` maps each path to a CRS that overrides its own."""
+    sheets = []
+    for path, crs in rasters.items():
+        sheet = open_sheet(path, crs)
+        if len(sheet.bands) > 1 or sheet.palette is not None:
+            raise InputError(f"The DEM {path} is a colour picture. Give a raster of heights.")
+        unit_m = _unit_m(sheet)
+        changes = {"scale": sheet.scale * unit_m, "offset": sheet.offset * unit_m, "dtype": "", "has_collar": False}
+        sheets.append(_HeightSheet(**vars(sheet) | changes))
+    return Terrain(Mosaic(sheets)) if sheets else None
+
+
+def _unit_m(sheet: FileSheet) -> float:
+    """The band's unit; failing that the vertical one of the CRS; failing that the horizontal one, as is the custom."""
+    if sheet.unit:
+        return _FOOT_M if re.search("f(oo|ee)?t", sheet.unit.lower()) else 1.0
+    axis = CRS(sheet.crs).axis_info[-1]
+    return _FOOT_M if "foot" in axis.unit_name.lower() else 1.0

@@ -1,0 +1,94 @@
+"""From rough tracks to models: the imagery is read once, and any share of it can then be learned from."""
+
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import cast
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ..errors import InputError
+from ..geodesy import LONLAT, to_space
+from ..imagery.lattice import Placed
+from ..imagery.mosaic import Mosaic
+from ..polylines import chainage, resample
+from ..progress import Progress
+from ..settings import DEFAULT_MAX_OFFSET_M, DEFAULT_TRAIL_MODEL, MIN_TRAINING_M, SHIPPED_TRAIL_MODELS
+from .alignment import align
+from .band_mix import choose_band_mix
+from .evidence import Evidence
+from .model import TrailModel
+from .network_fitting import adapt, hidden_features
+from .network_recipe import NetworkRecipe
+from .paper_fitting import fit_paper_model
+from .samples import Samples, gather
+
+# More teaches a model of this size nothing, and would only cost time and memory.
+_MOST_TAUGHT_M = 60_000.0
+_MOST_PAPER_ROUTES = 6
+_GUARD_M = 50.0
+
+
+@dataclass(frozen=True)
+class Lessons:
+    mosaic: Mosaic
+    start: TrailModel
+    """What is adapted, or for the `paper` recipe what gives the settings that are not learned."""
+    trails: list[Placed]
+    """The tracks, aligned with the imagery."""
+    taught: list[int]
+    samples: Samples
+    seen_share: float
+
+    def fit(self, pool: Executor, progress: Progress, held_back: Sequence[int] = ()) -> TrailModel:
+        """Learn from all the ground that is not near the trails whose indices are `held_back`."""
+        samples = self.samples
+        if len(held_back):
+            trails = (self.trails[index] for index in held_back)
+            shunned = [to_space(trail._replace(line=resample(trail.line, 10)).xy(LONLAT)) for trail in trails]
+            samples = samples[np.isinf(KDTree(np.vstack(shunned)).query(samples.place, 1, 0, 2, _GUARD_M)[0])]
+        routes = [self.trails[index] for index in self.taught if index not in held_back]
+        if not routes or min(samples.on_trail.sum(), (~samples.on_trail).sum()) < MIN_TRAINING_M / 20:
+            raise InputError(
+                f"Too little is left to learn from over {_GUARD_M:g} m from the tracks that are held back. "
+                "Give tracks of more, and different, trails."
+            )
+        if isinstance(self.start.recipe, NetworkRecipe):
+            return adapt(self.start, samples)
+        return fit_paper_model(self.mosaic, self.start, samples, routes, pool, progress, _MOST_PAPER_ROUTES)[0]
+
+
+def prepare_lessons(
+    mosaic: Mosaic, tracks: Sequence[Placed], recipe: str, pool: Executor, progress: Progress
+) -> Lessons:
+    lengths = np.array([chainage(track.line)[-1] for track in tracks])
+    order = np.random.default_rng(0).permutation(len(tracks))
+    taught = sorted(order[np.cumsum(lengths[order]) - lengths[order] < _MOST_TAUGHT_M].tolist())
+    if len(taught) < len(tracks):
+        progress.info(f"Learning from a random {lengths[taught].sum() / 1000:.0f} km of the tracks, which is enough.")
+
+    guide = TrailModel.load(DEFAULT_TRAIL_MODEL)
+    natural = cast(NetworkRecipe, guide.recipe)
+    mixed = choose_band_mix(mosaic, [tracks[i] for i in taught], natural, guide.layers, pool, progress.part(0, 0.3))
+    guide = replace(guide, recipe=mixed)
+    evidence, trails, seen = Evidence(mosaic, guide, pool), list(tracks), []
+    for done, index in enumerate(taught):
+        found = align(evidence, *tracks[index], DEFAULT_MAX_OFFSET_M, progress.part(0.3, 0.7).step(done, len(taught)))
+        trails[index] = tracks[index]._replace(line=found.moved)
+        seen.append(found.seen)
+    del evidence
+
+    network_features = partial(hidden_features, mixed, guide.layers)
+    start = guide if recipe == mixed.name else TrailModel.load(SHIPPED_TRAIL_MODELS[recipe])
+
+    def own_features(rgb: np.ndarray, valid: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        inner = slice(margin := start.recipe.halo_px - mixed.halo_px, len(valid) - margin)
+        suspect = network_features(rgb[:, inner, inner], valid[inner, inner])[1]
+        features = start.recipe.features(start.layers, rgb, valid, start.recipe.halo_px)
+        return features, np.kron(suspect, np.ones((mixed.cell_px // start.recipe.cell_px,) * 2, bool))
+
+    describe = network_features if start is guide else own_features
+    samples = gather(mosaic, trails, start.recipe, describe, pool, progress.part(0.7, 1), taught)
+    return Lessons(mosaic, start, trails, taught, samples, float(np.concatenate(seen).mean()))
