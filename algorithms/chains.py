@@ -18,6 +18,8 @@ class Chain(QgsProcessingModelAlgorithm):
         super().__init__()
         self._path = path
         self.fromFile(str(path))
+        for output in self.destinationParameterDefinitions():
+            output.setHelp(self.helpContent()[output.description()])
 
     def name(self) -> str:
         return self._path.stem.replace("_", "")

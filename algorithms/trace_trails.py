@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 from qgis.core import (
     Qgis,
-    QgsCoordinateReferenceSystem,
     QgsProcessingContext,
     QgsProcessingFeedback,
     QgsProcessingParameterExpression,
@@ -24,7 +23,7 @@ from ..trail_finder_plugin.core.settings import (
     Selection,
 )
 from ..trail_finder_plugin.qgis_support.look import tr
-from ..trail_finder_plugin.qgis_support.rasters import crs_text, raster_sources
+from ..trail_finder_plugin.qgis_support.rasters import crs_of, crs_text, raster_sources
 from ..trail_finder_plugin.qgis_support.styles import style_alternatives, style_failures, style_stretches, style_trails
 from ..trail_finder_plugin.qgis_support.worker import run_in_worker
 from .base import LINE_LAYER, POINT_LAYER, Values, is_given
@@ -185,7 +184,7 @@ class TraceTrails(ImageryAlgorithm):
 
         crs = self.parameterAsPointCrs(parameters, "START_POINT", context)
         if not crs.isValid():
-            crs = QgsCoordinateReferenceSystem.fromWkt(imagery_crs)
+            crs = crs_of(imagery_crs)
         clicks = (self.parameterAsPoint(parameters, name, context, crs) for name in _CLICKS)
         features = [Feature(shapely.Point(click.x(), click.y()), {}) for click in clicks]
         return SourceLayer(tr("The start point"), crs_text(crs), [], features, [], {})

@@ -17,9 +17,9 @@ from pathlib import Path
 
 import numpy as np
 import rasterio
-from scipy.stats import binomtest, bootstrap
 
-from trail_finder_plugin.core.settings import SHIPPED_TRAIL_MODELS, Selection
+from trail_finder_plugin.core.evaluation.summary import summarise
+from trail_finder_plugin.core.settings import DEFAULT_THRESHOLD_M, SHIPPED_TRAIL_MODELS, Selection
 
 SETS = ("woods", "alps", "scrub")
 PEERS = ("straight", "ridge", "forest")
@@ -33,17 +33,21 @@ def output_of(*command: object, allowed: tuple[int, ...] = (0,)) -> str:
     return done.stdout
 
 
-def grey_copy(sheets: Path, folder: Path) -> Path:
+def changed_copy(sheets: Path, folder: Path, change: Callable[[np.ndarray], np.ndarray]) -> Path:
     folder.mkdir()
     for path in sheets.glob("*.tif"):
         with rasterio.open(path) as source:
-            grey = np.tensordot([0.299, 0.587, 0.114], source.read((1, 2, 3)), 1).round().astype("uint8")
+            bands = change(source.read((1, 2, 3)).astype(np.float32)).round().clip(0, 255).astype("uint8")
             with rasterio.open(
-                folder / path.name, "w", "GTiff", *grey.shape[::-1], 1, source.crs, source.transform, "uint8"
+                folder / path.name, "w", "GTiff", *bands.shape[::-1], source.crs, source.transform, "uint8", tiled=True
             ) as copy:
-                copy.write(grey, 1)
+                copy.write(bands)
                 copy.write_mask(source.dataset_mask())
     return folder
+
+
+def grey(rgb: np.ndarray) -> np.ndarray:
+    return np.tensordot([[0.299, 0.587, 0.114]], rgb, 1)
 
 
 def run_method(method: str, bench: Path, data: Path, output: Path) -> None:
@@ -51,7 +55,7 @@ def run_method(method: str, bench: Path, data: Path, output: Path) -> None:
         output_of(sys.executable, bench / "peers.py", method, data, output)
         return
     recipe, _, selection = ("network:qd-map" if method == "grey" else method).partition(":")
-    sheets = grey_copy(data / "sheets", output.with_suffix("")) if method == "grey" else data / "sheets"
+    sheets = changed_copy(data / "sheets", output.with_suffix(""), grey) if method == "grey" else data / "sheets"
     routes = ["--folder", sheets, "--endpoints", data / "endpoints.gpkg", "--group-by", "route"]
     output_of(
         "trail-finder",
@@ -75,13 +79,12 @@ def accuracy_row(method: str, bench: Path, folders: list[Path], work: Path) -> s
         json.loads(output_of(sys.executable, bench / "score.py", "trails", *chain(*chosen)))
         for chosen in (*([pair] for pair in pairs), pairs)
     )
-    errors, count = list(pooled["errors_m"].values()), pooled["routes"]
+    summary = summarise(list(pooled["errors_m"].values()), DEFAULT_THRESHOLD_M)
 
     def interval(statistic: Callable[..., float]) -> str:
-        low, high = bootstrap([errors], statistic, method="percentile", random_state=0).confidence_interval
-        return f"({low:.0f}-{high:.0f})"
+        return "({:.0f}-{:.0f})".format(*summary.interval(statistic))
 
-    low, high = binomtest(round(pooled["success_50m"] * count), count).proportion_ci(method="wilson")
+    low, high = summary.success_interval()
     cells = [
         method,
         *(f"{round(one['success_50m'] * one['routes'])}/{one['routes']}" for one in each),

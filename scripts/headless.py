@@ -13,7 +13,7 @@ from qgis.core import QgsApplication, QgsProject
 
 from .build_zip import build_zip
 
-_applications = []  # QGIS crashes if its application is collected before Python ends
+_applications: list[QgsApplication] = []  # QGIS crashes if its application is collected before Python ends
 
 
 def install_plugin(home: Path) -> Path:

@@ -122,6 +122,9 @@ def build(title: str, description: str, steps: dict[str, Step]) -> QgsProcessing
         for index, (name, output_title) in enumerate(outputs.items()):
             given[output_title] = output = QgsProcessingModelOutput(output_title, output_title)
             output.setChildId(step)
+            model.setHelpContent(
+                model.helpContent() | {output_title: child.algorithm().parameterDefinition(name).help()}
+            )
             output.setChildOutputName(name)
             output.setPosition(QPointF(150 + 2 * _COLUMN, 90 + _ROW * (row + index / 2)))
         child.setModelOutputs(given)

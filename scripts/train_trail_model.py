@@ -19,7 +19,7 @@ from .training.scenes import random_scene
 from .training.sheets import CREDIT, HELD_BACK, TrainingSheet, load_mapped, load_unlabelled
 from .training.trail_network import example, loss_of, new_network
 
-STAGE_STEPS = (4000, 24_000, 16_000, 30_000)
+STAGE_STEPS = (4000, 24_000, 16_000)
 RELABELLINGS, TEXTONS = 2, 64
 
 

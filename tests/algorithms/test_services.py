@@ -30,4 +30,4 @@ def test_a_service_that_is_down_is_named(run, feedback, scene, tmp_path):
     with serving(scene.image, tmp_path / "log") as source:
         layer = QgsRasterLayer(source, "Aerial", "wms")
     assert run("tracetrails", INPUT=[layer], ENDPOINTS=scene.points)["FAILED_COUNT"] == 1
-    assert "The service Aerial did not send" in feedback.textLog()
+    assert "the service Aerial sent no imagery" in feedback.textLog()

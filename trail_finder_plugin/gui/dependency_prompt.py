@@ -67,8 +67,9 @@ class DependencyPrompt:
 
     def _show(self, text: str, widget: QWidget) -> None:
         self._hide()
-        self._notice = QgsMessageBarItem(_TITLE, text, widget, Qgis.MessageLevel.Info, 0)
-        self._iface.messageBar().pushItem(self._notice)
+        self._notice = self._iface.messageBar().createMessage(_TITLE, text)
+        self._notice.layout().addWidget(widget)
+        self._iface.messageBar().pushWidget(self._notice, Qgis.MessageLevel.Info, 0)
 
     def _hide(self) -> None:
         if self._notice is not None and not sip.isdeleted(self._notice):

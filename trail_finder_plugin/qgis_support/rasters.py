@@ -20,6 +20,11 @@ def crs_text(crs: QgsCoordinateReferenceSystem) -> str | None:
     return crs.toWkt(Qgis.CrsWktVariant.Preferred) if crs.isValid() else None
 
 
+def crs_of(text: str) -> QgsCoordinateReferenceSystem:
+    """From WKT, or a code such as EPSG:4326."""
+    return QgsCoordinateReferenceSystem(text if text.startswith("EPSG:") else f"WKT:{text}")
+
+
 def raster_sources(value: Any, context: QgsProcessingContext) -> tuple[dict[str, str | None], list[QgsRasterLayer]]:
     """Each file with the CRS of its layer, if it is open as one; and the layers that come from services."""
     files: dict[str, str | None] = {}

@@ -18,7 +18,7 @@ _PIXEL_M = 0.0625
 
 @dataclass(frozen=True, eq=False)
 class ServiceSheet(Sheet):
-    most_km2 = MAX_SERVICE_KM2
+    is_service = True
 
     provider: QgsRasterDataProvider
     fetched_km2: list[float] = field(default_factory=list)
@@ -33,15 +33,12 @@ class ServiceSheet(Sheet):
         with self.lock:
             self.fetched_km2.append(np.prod(ground_axes_m(first, self.axes, self.crs) * shape * factor) / 1e6)
             # Tiles are read with a halo, so each piece of ground is asked for nearly twice.
-            if sum(self.fetched_km2) > 2 * self.most_km2:
+            if sum(self.fetched_km2) > 2 * MAX_SERVICE_KM2:
                 raise InputError(
-                    f"This needs over {self.most_km2:g} km² of {self.name}, the limit for imagery from a service. "
+                    f"This needs over {MAX_SERVICE_KM2:g} km² of {self.name}, the limit for imagery from a service. "
                     "Do it in parts, or download the imagery."
                 )
             provider = self.provider.clone()  # one for each thread
-        provider.enableProviderResampling(True)
-        provider.setZoomedInResamplingMethod(QgsRasterDataProvider.ResamplingMethod.Bilinear)
-        provider.setZoomedOutResamplingMethod(QgsRasterDataProvider.ResamplingMethod.Bilinear)
         feedback = QgsRasterBlockFeedback()
         block = provider.block(1, QgsRectangle(*first, *last), int(shape[1]), int(shape[0]), feedback)
         if block is None or block.isEmpty() or feedback.errors():

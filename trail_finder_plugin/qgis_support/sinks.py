@@ -25,6 +25,7 @@ from ..core.outputs import LAYER_MARK, joins_geopackage, layer_name, staged
 from ..core.vectors.gpx import as_gpx, is_gpx
 from ..core.vectors.layers import GEOJSON_SUFFIXES, ResultLayer
 from .destinations import geopackage_table, output_target, redirected
+from .rasters import crs_of
 from .sources import SourceLayer
 from .styles import style_on_load
 
@@ -63,7 +64,7 @@ def _write(
     result = as_gpx(result, source) if is_gpx(path) else result
     fields = _fields(result, source)
     geometry_type = QgsWkbTypes.parseType(result.geometry_type)
-    crs = written_crs = QgsCoordinateReferenceSystem.fromWkt(result.crs)
+    crs = written_crs = crs_of(result.crs)
     if is_gpx(path) or (path.suffix.lower() in GEOJSON_SUFFIXES and not crs.authid().startswith("EPSG:")):
         written_crs = QgsCoordinateReferenceSystem("EPSG:4326")
     transform = QgsCoordinateTransform(crs, written_crs, context.transformContext())
@@ -100,6 +101,8 @@ def _write(
         return write(redirected(value, geopackage_table(path, layer_name(path))))
     with staged(path) as draft:
         write(redirected(value, str(draft), load=False))
+    if is_gpx(path):  # opened bare, it would show its waypoints
+        target += LAYER_MARK + ("tracks" if "Line" in result.geometry_type else "waypoints")
     return {name: algorithm.parameterAsOutputLayer({**parameters, name: redirected(value, target)}, name, context)}
 
 

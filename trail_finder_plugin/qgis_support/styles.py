@@ -25,7 +25,7 @@ from qgis.PyQt.QtGui import QColor
 
 from .look import tr
 
-TRAIL_COLOUR, GUESS_COLOUR, _ALARM_COLOUR = "#ff2bd6", "#ffffff", "#ff3b1f"
+TRAIL_COLOUR, GUESS_COLOUR, _ALARM_COLOUR = "#ff2bd6", "#ffb300", "#ff3b1f"
 # Stops at even steps of the logarithm; 1 favours neither trail nor background.
 _RATIO_COLOURS = {0.03: "#000004", 0.2: "#320a5e", 1: "#932667", 5: "#dd513a", 30: "#fca50a", 200: "#fcffa4"}
 _PROBABILITY_COLOURS = {0: "#00fff3b0", 0.25: "#90ffe14d", 0.5: "#c0ff9d00", 1: "#e0e0261c"}  # alpha first
@@ -75,7 +75,7 @@ def style_tracks(layer: QgsVectorLayer) -> None:
 
 
 def style_alternatives(layer: QgsVectorLayer) -> None:
-    layer.setRenderer(QgsSingleSymbolRenderer(_line("#ffe14d", 0.4)))
+    layer.setRenderer(QgsSingleSymbolRenderer(_line("#8f7bff", 0.5)))
 
 
 def style_deviations(layer: QgsVectorLayer) -> None:
@@ -146,4 +146,7 @@ class _Styler(QgsProcessingLayerPostProcessorInterface):
 
 def style_on_load(context: QgsProcessingContext, output: str | None, style: Callable[[QgsMapLayer], None]) -> None:
     if output and context.willLoadLayerOnCompletion(output):
-        context.layerToLoadOnCompletionDetails(output).setPostProcessor(_Styler(style))
+        details = context.layerToLoadOnCompletionDetails(output)
+        details.setPostProcessor(_Styler(style))
+        # These lie exactly under the whole lines, which would hide them.
+        details.layerSortKey = int(style in (style_stretches, style_snapping, style_deviations))

@@ -3,6 +3,7 @@ import pytest
 from scipy import stats
 from sklearn.mixture import GaussianMixture
 
+from trail_finder_plugin.core.progress import Progress
 from trail_finder_plugin.core.trails.fitting import fit_textons
 from trail_finder_plugin.core.trails.textons import NO_DATA, Textons
 from trail_finder_plugin.core.trails.vonmises import fit_axial
@@ -33,7 +34,7 @@ def test_fitting_learns_which_texture_is_trail_and_where_it_runs():
     rng = np.random.default_rng(0)
     on_trail = np.vstack([rng.normal(8, 1, (900, 2)), rng.normal(0, 1, (100, 2))])
     angles = np.concatenate([rng.normal(1, 0.1, 900), rng.uniform(0, np.pi, 100)])
-    textons = fit_textons(on_trail, angles, rng.normal(0, 1, (3000, 2)), 2, seed=0)
+    textons = fit_textons(on_trail, angles, rng.normal(0, 1, (3000, 2)), 2, seed=0, progress=Progress())
     ground, trail = textons.means[:, 0].argsort()
     assert textons.on_trail[[trail, ground]] == pytest.approx([0.9, 0.1], abs=0.005)
     assert textons.log_ratio[trail] > 5 > 0 > textons.log_ratio[ground] > textons.log_ratio[NO_DATA]

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..polylines import resample
-from ..settings import MAX_SPAN_M
+from ..settings import MAX_SERVICE_KM2, MAX_SPAN_M
 from .lattice import Lattice
 from .mosaic import Mosaic
 
@@ -31,18 +31,18 @@ def covered_boxes(mosaic: Mosaic, pixel_m: float, extent: Extent | None) -> tupl
     lattice = mosaic.lattice_at(outline.mean(0), crs, pixel_m)
     if extent is None:
         for sheet in mosaic.sheets:
-            if sheet.most_km2 < np.inf:
+            if sheet.is_service:
                 raise InputError(f"The imagery {sheet.name} comes from a service. Set an extent.")
         boxes = np.array([_box(lattice, sheet.corners(), sheet.crs) for sheet in mosaic.sheets])
     else:
         limits = _box(lattice, wanted, extent.crs)
-        km2, most_km2 = np.prod(limits[2:] - limits[:2]) * pixel_m**2 / 1e6, min(it.most_km2 for it in mosaic.sheets)
-        if km2 > most_km2:
-            raise InputError(f"The extent is {km2:.0f} km²; the limit for imagery from a service is {most_km2:g} km².")
+        km2 = np.prod(limits[2:] - limits[:2]) * pixel_m**2 / 1e6
+        if km2 > MAX_SERVICE_KM2 and any(sheet.is_service for sheet in mosaic.sheets):
+            raise InputError(
+                f"The extent is {km2:.0f} km²; the limit for imagery from a service is {MAX_SERVICE_KM2:g} km²."
+            )
         # The outline of a whole-world service has no place on a local lattice.
-        boxes = np.array(
-            [limits if it.most_km2 < np.inf else _box(lattice, it.corners(), it.crs) for it in mosaic.sheets]
-        )
+        boxes = np.array([limits if it.is_service else _box(lattice, it.corners(), it.crs) for it in mosaic.sheets])
         boxes = np.clip(boxes, np.tile(limits[:2], 2), np.tile(limits[2:], 2))
         boxes = boxes[(boxes[:, 2:] > boxes[:, :2]).all(1)]
         if not len(boxes):

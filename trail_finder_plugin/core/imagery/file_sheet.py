@@ -87,7 +87,7 @@ class FileSheet(Sheet):
     def _glimpses(self, *shares: float) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """The start and shape of small windows, at these shares of the way down and across."""
         shape = np.minimum(self.shape, _GLIMPSE_PX)
-        return (((place * (self.shape - shape)).astype(int), shape) for place in product(shares, repeat=2))
+        return ((((self.shape - shape) * np.array(place)).astype(int), shape) for place in product(shares, repeat=2))
 
     @cached_property
     def _alpha_is_a_band(self) -> bool:

@@ -22,6 +22,10 @@ class Window(NamedTuple):
         start, stop = boxes[:, :2].min(0) // cell_px, -(-boxes[:, 2:].max(0) // cell_px)
         return cls(*start, *stop - start)
 
+    @classmethod
+    def square(cls, corner: np.ndarray, side: int) -> "Window":
+        return cls(corner[0], corner[1], side, side)
+
     def holds(self, corner: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
         """Which pixels of a block that starts at the row and column `corner` are in the window."""
         rows, columns = np.arange(shape[0]) + corner[0] - self.top, np.arange(shape[1]) + corner[1] - self.left

@@ -15,7 +15,7 @@ _LEVEL_PX, _LEVEL_FACTOR = 256, 4
 
 
 class Mosaic:
-    """Where sheets overlap, colour shows before grey, which may be a DEM; then the finest, then the first by path."""
+    """Where sheets overlap, files show before services, and colour before grey, which may be a DEM; then the finest."""
 
     def __init__(self, sheets: Sequence[Sheet], tolerant: bool = False, unreadable: Sequence[str] = ()) -> None:
         """`unreadable` says why each of the sheets that could not even be opened is missing."""
@@ -23,7 +23,7 @@ class Mosaic:
         self.paths = [sheet.path for sheet in sheets]
         self.sheets = sorted(
             sheets,
-            key=lambda sheet: (sheet.most_km2 < np.inf, -len(sheet.bands), sheet.pixel_m().max().round(2), sheet.path),
+            key=lambda sheet: (sheet.is_service, -len(sheet.bands), sheet.pixel_m().max().round(2), sheet.path),
         )
         self._tolerant = tolerant
         self._damaged: dict[str, str] = {}
@@ -112,7 +112,7 @@ def _gains(sheets: Sequence[Sheet]) -> dict[str, float]:
         factor = np.minimum(sheet.shape, _LEVEL_FACTOR)
         shape = np.minimum(sheet.shape // factor, _LEVEL_PX)
         pixels, valid = np.empty((1, 0)), np.empty(0, bool)
-        if sheet.most_km2 == np.inf:
+        if not sheet.is_service:
             with suppress(DamagedImageError):
                 pixels, valid = sheet.read((sheet.shape // factor - shape) // 2, shape, factor)
         if valid.any() and (level := float(np.median(pixels[:, valid]))) > 0:

@@ -21,8 +21,8 @@ class Sheet(ABC):
     shape: tuple[int, int]
     bands: tuple[int, ...]
     dtype: str
-    most_km2: ClassVar[float] = np.inf
-    """How much of it one job may read."""
+    is_service: ClassVar[bool] = False
+    """If so it may span the world, and is slow to read."""
 
     @property
     def name(self) -> str:

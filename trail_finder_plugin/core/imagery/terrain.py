@@ -48,7 +48,7 @@ class Terrain:
         codes = blocks @ (1 << 32, 1)
         for first in np.unique(codes, return_index=True)[1]:
             corner, inside = blocks[first] * _BLOCK_PX - 1, codes == codes[first]
-            values, valid = self.mosaic.read(cells, Window(*corner, _BLOCK_PX + 2, _BLOCK_PX + 2))
+            values, valid = self.mosaic.read(cells, Window.square(corner, _BLOCK_PX + 2))
             heights[inside] = bilinear(np.where(valid, values[:1], np.nan), (pixels[inside] - corner).T)[0]
         return heights
 

@@ -40,7 +40,7 @@ def choose_band_mix(
         inside = np.abs(line - centre).max(1) < _CHIP_PX / 2 - _BESIDE_M - _ACROSS_M[-1] - 2
         offsets = np.add.outer([0, -_BESIDE_M, _BESIDE_M], _ACROSS_M)[..., None, None]
         cells = ((line[inside] + offsets * normals(line)[inside] - corner) / recipe.cell_px).astype(int)
-        rgb, valid = mosaic.read(lattice, Window(*corner, _CHIP_PX, _CHIP_PX))
+        rgb, valid = mosaic.read(lattice, Window.square(corner, _CHIP_PX))
         chips.append((rgb, valid, tuple(np.moveaxis(cells, -1, 0)), 2 * headings(line)[inside]))
         progress.check()
 

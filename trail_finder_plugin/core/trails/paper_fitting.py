@@ -8,8 +8,7 @@ from typing import cast
 
 import numpy as np
 
-from ..evaluation.lines import compare
-from ..imagery.lattice import Lattice, Placed
+from ..imagery.lattice import Placed
 from ..imagery.mosaic import Mosaic
 from ..polylines import resample
 from ..progress import Progress
@@ -17,10 +16,9 @@ from .evidence import Evidence
 from .fitting import fit_textons
 from .footprint import reduce_vertices
 from .model import TrailModel
-from .paper_recipe import PaperRecipe, crossing_direction, curvature_changes, excess_length, local_ratio, vertex_count
+from .paper_recipe import PaperRecipe, curvature_changes, excess_length, vertex_count
 from .samples import Samples
-from .steering import Steering
-from .survey import survey
+from .tuning import try_settings
 from .vonmises import concentration_of
 
 TEXTONS = 100
@@ -49,13 +47,11 @@ def fit_paper_model(
     )
     candidates = [replace(recipe, alpha=alpha, gamma=gamma) for alpha, gamma in product(ALPHAS, GAMMAS)]
     evidence, searched = Evidence(mosaic, model, pool), routes[:: -(-len(routes) // (most_searched or len(routes)))]
-    errors = np.mean(
-        [
-            _shortest_path_errors(evidence, *route, candidates, progress.step(index, len(searched)))
-            for index, route in enumerate(searched)
-        ],
-        0,
-    )
+    fits = [
+        try_settings(evidence, route, candidates, progress.step(index, len(searched)))
+        for index, route in enumerate(searched)
+    ]
+    errors = np.mean([[fit.hausdorff_m for fit in row] for row in fits], 0)
     return replace(model, recipe=candidates[errors.argmin()]), float(errors.min())
 
 
@@ -68,15 +64,3 @@ def fit_prior(recipe: PaperRecipe, routes: Iterable[np.ndarray]) -> PaperRecipe:
         curvature_concentration=float(concentration_of(np.cos(changes).mean())),
         length_rate=float(1 / np.mean([excess_length(trail) for trail in trails])),
     )
-
-
-def _shortest_path_errors(
-    evidence: Evidence, lattice: Lattice, route: np.ndarray, candidates: Sequence[PaperRecipe], progress: Progress
-) -> list[float]:
-    ends = route[[0, -1]]
-    found = survey(evidence, Steering(lattice), ends, progress)
-    corridor = found.corridor()
-    tails, heads = (found.area.superpixels[nodes] for nodes in corridor.edges())
-    ratio = local_ratio(evidence.model.textons, heads.texton, crossing_direction(tails, heads))
-    paths = (corridor.shortest_path(recipe.weight(heads.size, ratio)) for recipe in candidates)
-    return [compare(evidence.model.recipe.line_through(found.area, path, ends), route).hausdorff_m for path in paths]

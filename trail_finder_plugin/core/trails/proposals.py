@@ -62,7 +62,8 @@ class Ranking:
 
 def rank_proposals(found: Survey, ends: np.ndarray, selection: Selection, seed: int, progress: Progress) -> Ranking:
     area, recipe = found.area, found.area.model.recipe
-    ranking, shortest, seen = Ranking(recipe.scores_are_means), found.shortest_path(), set()
+    ranking, shortest = Ranking(recipe.scores_are_means), found.shortest_path()
+    seen: set[bytes] = set()
 
     def score(path: np.ndarray, line: np.ndarray) -> float:
         if selection is Selection.SHORTEST:

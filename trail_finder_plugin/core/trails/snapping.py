@@ -126,7 +126,7 @@ def _apply(move: _Move, crs: str, max_offset_m: float) -> Snapped:
         shifts = _limited(
             shifts + points_at(corrections, move.along[nodes], move.stations) * nearness[:, None], max_offset_m
         )
-    moving = shifts.any(1)
+    moving = np.hypot(*shifts.T) > 0
     # Where the line moves, stations replace its vertices, which would bring the noise back.
     kept = np.interp(move.along, move.stations, moving) == 0
     kept[nodes] = True

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ..errors import InputError
+from ..evaluation.lines import Comparison
 from ..geodesy import LONLAT, to_space
 from ..imagery.lattice import Placed
 from ..imagery.mosaic import Mosaic
@@ -20,14 +21,15 @@ from .alignment import align
 from .band_mix import choose_band_mix
 from .evidence import Evidence
 from .model import TrailModel
-from .network_fitting import adapt, hidden_features
+from .network_fitting import adapt, best_settings, candidate_settings, hidden_features
 from .network_recipe import NetworkRecipe
 from .paper_fitting import fit_paper_model
 from .samples import Samples, gather
+from .tuning import try_settings
 
 # More teaches a model of this size nothing, and would only cost time and memory.
 _MOST_TAUGHT_M = 60_000.0
-_MOST_PAPER_ROUTES = 6
+_MOST_TRIALS, _MOST_PAPER_ROUTES = 30, 6
 _GUARD_M = 50.0
 
 
@@ -41,6 +43,8 @@ class Lessons:
     taught: list[int]
     samples: Samples
     seen_share: float
+    trials: dict[int, list[Comparison]]
+    """For some of the trails, how each candidate setting of the `network` recipe did."""
 
     def fit(self, pool: Executor, progress: Progress, held_back: Sequence[int] = ()) -> TrailModel:
         """Learn from all the ground that is not near the trails whose indices are `held_back`."""
@@ -56,7 +60,8 @@ class Lessons:
                 "Give tracks of more, and different, trails."
             )
         if isinstance(self.start.recipe, NetworkRecipe):
-            return adapt(self.start, samples)
+            fits = [row for index, row in self.trials.items() if index not in held_back]
+            return replace(adapt(self.start, samples, self.seen_share), recipe=best_settings(self.start.recipe, fits))
         return fit_paper_model(self.mosaic, self.start, samples, routes, pool, progress, _MOST_PAPER_ROUTES)[0]
 
 
@@ -74,10 +79,16 @@ def prepare_lessons(
     mixed = choose_band_mix(mosaic, [tracks[i] for i in taught], natural, guide.layers, pool, progress.part(0, 0.3))
     guide = replace(guide, recipe=mixed)
     evidence, trails, seen = Evidence(mosaic, guide, pool), list(tracks), []
+    trials = {}
     for done, index in enumerate(taught):
-        found = align(evidence, *tracks[index], DEFAULT_MAX_OFFSET_M, progress.part(0.3, 0.7).step(done, len(taught)))
-        trails[index] = tracks[index]._replace(line=found.moved)
+        lattice, line = tracks[index]
+        found = align(evidence, lattice, line, DEFAULT_MAX_OFFSET_M, progress.part(0.3, 0.7).step(done, len(taught)))
+        trails[index] = Placed(lattice, found.moved)
         seen.append(found.seen)
+        if recipe == mixed.name and done % -(-len(taught) // _MOST_TRIALS) == 0:
+            trials[index] = try_settings(
+                evidence, trails[index], candidate_settings(mixed), replace(progress, show=lambda _: None)
+            )
     del evidence
 
     network_features = partial(hidden_features, mixed, guide.layers)
@@ -91,4 +102,4 @@ def prepare_lessons(
 
     describe = network_features if start is guide else own_features
     samples = gather(mosaic, trails, start.recipe, describe, pool, progress.part(0.7, 1), taught)
-    return Lessons(mosaic, start, trails, taught, samples, float(np.concatenate(seen).mean()))
+    return Lessons(mosaic, start, trails, taught, samples, float(np.concatenate(seen).mean()), trials)

@@ -102,7 +102,8 @@ def _reach(vertices: Vertices, leg: np.ndarray, others: list[np.ndarray]) -> np.
 def _steps(lines: Sequence[np.ndarray]) -> np.ndarray:
     """The distinct (n, 2) pairs of consecutive vertices, the lower index first."""
     pairs = np.sort(np.vstack([np.column_stack([line[:-1], line[1:]]) for line in lines]), 1)
-    codes = np.unique(pairs[pairs[:, 0] < pairs[:, 1]] @ (1 << 32, 1))
+    low, high = pairs[pairs[:, 0] < pairs[:, 1]].T.astype(np.int64)
+    codes = np.unique(low << 32 | high)
     return np.column_stack([codes >> 32, codes & 0xFFFFFFFF])
 
 

@@ -51,7 +51,7 @@ def train_structure_model(
     comparable = features == shipped.observer.name
     observer = shipped.observer if comparable else Observer(features)
     extent = None
-    if any(sheet.most_km2 < np.inf for sheet in mosaic.sheets):
+    if any(sheet.is_service for sheet in mosaic.sheets):
         bounds = shapely.total_bounds(required_polygons(area or structures, LONLAT))
         extent = Extent(tuple(bounds + np.array([-1, -1, 1, 1]) * _SERVICE_MARGIN_DEGREES), LONLAT)
     lattice, boxes = covered_boxes(mosaic, observer.pixel_m, extent)

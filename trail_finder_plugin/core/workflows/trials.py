@@ -56,7 +56,8 @@ def place_tracks(mosaic: Mosaic, tracks: Layer, size_m: float, progress: Progres
     lines = required_lines(tracks)
     whole = [Line(part, part, line.source) for line in lines for part in clean(line.lonlat, None)]
     on_sheets = [part for line in whole for part in _where(line, mosaic.covers(_stations(line)[1], LONLAT))]
-    candidates, pieces = list(pieces_of(on_sheets, size_m, progress.part(0, 0.1))), []
+    candidates = list(pieces_of(on_sheets, size_m, progress.part(0, 0.1)))
+    pieces: list[Piece] = []
     for index, line in enumerate(candidates):
         progress.advance(0.1 + 0.9 * index / len(candidates))
         if not (covered := mosaic.covers(lonlat := _stations(line)[1], LONLAT)).any():
