@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
+from scipy.optimize import least_squares
 
 from trail_finder_plugin.cli.vector_files import read_layer
 from trail_finder_plugin.core.errors import RouteError
@@ -18,14 +18,15 @@ from trail_finder_plugin.core.parallel import thread_pool
 from trail_finder_plugin.core.polylines import distances_to
 from trail_finder_plugin.core.progress import Progress
 from trail_finder_plugin.core.settings import DEFAULT_TRAIL_MODEL, NEAR_M
-from trail_finder_plugin.core.trails.confidence import chances
+from trail_finder_plugin.core.trails.confidence import CUES, chances
 from trail_finder_plugin.core.trails.evidence import Evidence
 from trail_finder_plugin.core.trails.model import TrailModel
 from trail_finder_plugin.core.trails.tracer import Tracer
 from trail_finder_plugin.core.vectors.layers import LINES
 
 # The made-up sets are harder than real work, and count for less.
-SETS = {"roads": 1.0, "blurred": 0.5, "hidden": 0.15, "generated": 0.25, "trackless": 0.5}
+SETS = {"roads": 2.0, "blurred": 0.5, "hidden": 0.15, "generated": 0.25, "trackless": 0.2}
+_POINTS, _SHRINKAGE = 100, 0.14
 
 
 def traced(model: TrailModel, folder: Path, every: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -55,13 +56,18 @@ def main() -> None:
     arguments = parser.parse_args()
     model = TrailModel.load(arguments.model)
     routes = {name: list(traced(model, arguments.validation / name, arguments.every)) for name in SETS}
-    cues, near = (np.concatenate(parts) for parts in zip(*(it for each in routes.values() for it in each), strict=True))
-    weights = np.concatenate([np.full(len(it), SETS[name] / len(it)) for name in SETS for _, it in routes[name]])
-    fit = LogisticRegression(C=10, fit_intercept=False, max_iter=1000).fit(cues, near, weights)
-    replace(model, confidence=fit.coef_[0]).save(arguments.model)
-    print(fit.coef_[0].round(2))
+    found, right = zip(*(route for each in routes.values() for route in each), strict=True)
+    cues = np.array([it[np.linspace(0, len(it) - 1, _POINTS).astype(int)] for it in found])
+    shares, says = np.array([it.mean() for it in right]), np.sqrt([SETS[name] for name in SETS for _ in routes[name]])
+
+    def misses(weights: np.ndarray) -> np.ndarray:
+        return np.concatenate([says * (chances(weights, cues).mean(1) - shares), _SHRINKAGE * weights])
+
+    weights = least_squares(misses, np.zeros(CUES)).x
+    replace(model, confidence=weights).save(arguments.model)
+    print(weights.round(2))
     for name, each in routes.items():
-        expected, real = np.transpose([(chances(fit.coef_[0], found).mean(), right.mean()) for found, right in each])
+        expected, real = np.transpose([(chances(weights, signs).mean(), near.mean()) for signs, near in each])
         error = np.sqrt(np.square(expected - real).mean())
         print(
             f"{name}: expected {expected.mean():.2f}, real {real.mean():.2f}, RMS {error:.3f} against {real.std():.3f}"

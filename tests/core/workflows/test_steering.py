@@ -1,5 +1,3 @@
-from itertools import pairwise
-
 import numpy as np
 import pytest
 import shapely
@@ -9,7 +7,9 @@ from rasterio.transform import Affine
 
 from tests.helpers import CRS, GRID, arc, hausdorff, layer, meadow, on_map, only_line, only_reason, trace, write_raster
 from trail_finder_plugin.core.errors import InputError
+from trail_finder_plugin.core.imagery.painting import fractal, stroke
 from trail_finder_plugin.core.imagery.terrain import open_terrain
+from trail_finder_plugin.core.polylines import resample, runs
 from trail_finder_plugin.core.progress import Progress
 from trail_finder_plugin.core.settings import Avoidance
 
@@ -93,17 +93,30 @@ def test_a_rough_sketch_chooses_the_way_and_the_image_draws_it(ring, way):
     assert tracing.traced.rows[0].values["route"] == "Sketch"
 
 
-def test_a_fine_dem_finds_a_half_hidden_switchback(tmp_path):
-    corners = np.array([(40, 60), (65, 260), (90, 60), (115, 260), (140, 60)], float)
-    shown = [np.linspace(a, b, 101)[slice(0, 50) if a[1] < b[1] else slice(50, 101)] for a, b in pairwise(corners)]
-    image = write_raster(tmp_path / "a.tif", meadow(320, *shown))
-    rows = np.indices((320, 320))[0] + 0.5
-    dem = write_raster(tmp_path / "dem.tif", (1000 + 1.0 * rows)[None].astype("float32"))
-    ends = on_map(corners[[0, -1]])
-    assert hausdorff(only_line(trace(image, ends)), on_map(corners)) > 80
+@pytest.mark.parametrize("hidden", ["hairpins", "every other leg"])
+def test_a_fine_dem_finds_a_half_hidden_switchback(tmp_path, hidden):
+    """The trail is cut into a rough hillside, as real ones are."""
+    trail = resample(np.array([(40 + 35 * corner, (60, 260)[corner % 2]) for corner in range(5)], float), 2)
+    shown = trail[:, 1] < 160 if hidden == "hairpins" else np.gradient(trail[:, 1]) > 0
+    image = write_raster(tmp_path / "a.tif", meadow(320, *(trail[start:stop] for start, stop in runs(shown))))
+    line, rows = stroke(resample(trail, 0.5), 320), np.indices((320, 320))[0] + 0.5
+    cut = np.clip((4.5 - line.distance) / 3, 0, 1)
+    heights = 0.8 * (rows + cut * (line.points[line.along, 0] - rows)) + 0.3 * fractal(
+        np.random.default_rng(0), 320, 20
+    )
+    dem, ends = write_raster(tmp_path / "dem.tif", heights[None].astype("float32")), on_map(trail[[0, -1]])
+    assert hausdorff(only_line(trace(image, ends)), on_map(trail)) > 80
     tracing = trace(image, ends, terrain=open_terrain({dem: None}))
-    assert hausdorff(only_line(tracing), on_map(corners)) < 50
-    assert tracing.traced.rows[0].values["ascent_m"] == pytest.approx(100, abs=8)
+    assert hausdorff(only_line(tracing), on_map(trail)) < 25
+    assert tracing.traced.rows[0].values["ascent_m"] == pytest.approx(112, abs=8)
+
+
+def test_a_dem_too_coarse_for_benches_still_rules_out_the_fall_line(tmp_path):
+    legs = [(40, 60), (75, 260)], [(110, 60), (145, 260)]
+    image, ends = write_raster(tmp_path / "a.tif", meadow(320, *legs)), on_map([(40, 60), (145, 260)])
+    dem = write_raster(tmp_path / "dem.tif", 4.0 * np.indices((1, 64, 64))[1], GRID * Affine.scale(5))
+    (row,) = trace(image, ends, terrain=open_terrain({dem: None})).traced.rows
+    assert row.values["length_m"] > 1.4 * trace(image, ends).traced.rows[0].values["length_m"]
 
 
 @pytest.mark.parametrize(

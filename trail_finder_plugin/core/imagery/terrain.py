@@ -8,16 +8,18 @@ import numpy as np
 from pyproj import CRS
 
 from ..errors import InputError
-from ..polylines import chainage, resample
+from ..polylines import chainage, resample, running_mean
 from .file_sheet import FileSheet, open_sheet
 from .lattice import Lattice, Window
 from .mosaic import Mosaic
 from .resampling import bilinear
+from .tiles import trim
 
 _FOOT_M = 0.3048
 _BLOCK_PX = 256
 _CELL_RANGE_M = (2.0, 16.0)
 _GRADE_OVER_M = 20.0
+_BENCH_PIXEL_M, _BENCH_LEVEL, _BENCH_HILLSIDE, _RIM = 2.6, (0.25, 0.6), (0.2, 0.35), 5
 # Voids are often filled with -9999 or -32768 and not declared.
 _HEIGHT_RANGE_M = (-500, 9000)
 
@@ -33,6 +35,7 @@ class _HeightSheet(FileSheet):
 @dataclass(frozen=True)
 class Terrain:
     mosaic: Mosaic
+    shows_benches: bool
 
     def pixel_m(self, lattice: Lattice, line: np.ndarray) -> float:
         """Of the coarsest sheet that shows under some point of the line, or of any if none does."""
@@ -52,6 +55,19 @@ class Terrain:
             heights[inside] = bilinear(np.where(valid, values[:1], np.nan), (pixels[inside] - corner).T)[0]
         return heights
 
+    def benches(self, cells: Lattice, window: Window) -> tuple[np.ndarray, np.ndarray]:
+        """How much each cell is a level shelf cut into a hillside, from 0 to 1; and the direction of the contour."""
+        wider = Window(window.top - _RIM, window.left - _RIM, window.rows + 2 * _RIM, window.columns + 2 * _RIM)
+        values, valid = self.mosaic.read(cells, wider)
+        slopes = np.dstack(np.gradient(np.where(valid, values[0], np.nan), cells.pixel_m))
+        known = running_mean(running_mean(np.isfinite(slopes[..., 0]), _RIM - 1).T, _RIM - 1).T == 1
+        slopes = np.nan_to_num(slopes)
+        down, across = (running_mean(running_mean(slopes[..., axis], _RIM - 1).T, _RIM - 1).T for axis in (0, 1))
+        hillside = np.hypot(down, across)
+        level = 1 - np.hypot(slopes[..., 0], slopes[..., 1]) / np.maximum(hillside, 1e-6)
+        shelf = np.interp(level, _BENCH_LEVEL, (0, 1)) * np.interp(hillside, _BENCH_HILLSIDE, (0, 1)) * known
+        return trim(shelf, _RIM), trim(np.arctan2(across, -down), _RIM)
+
     def profile(self, lattice: Lattice, line: np.ndarray) -> tuple[float, float] | None:
         """The metres climbed along a line and its steepest grade in percent; None if part of it has no heights."""
         length = chainage(line)[-1]
@@ -67,15 +83,17 @@ class Terrain:
 
 def open_terrain(rasters: Mapping[str, str | None]) -> Terrain | None:
     """`rasters` maps each path to a CRS that overrides its own."""
-    sheets = []
+    sheets, shows_benches = [], False
     for path, crs in rasters.items():
         sheet = open_sheet(path, crs)
         if len(sheet.bands) > 1 or sheet.palette is not None:
             raise InputError(f"The DEM {path} is a colour picture. Give a raster of heights.")
         unit_m = _unit_m(sheet)
+        # Heights in whole metres would make a bench of every contour.
+        shows_benches |= sheet.pixel_m().max() < _BENCH_PIXEL_M and ("float" in sheet.dtype or sheet.scale < 0.2)
         changes = {"scale": sheet.scale * unit_m, "offset": sheet.offset * unit_m, "dtype": "", "has_collar": False}
         sheets.append(_HeightSheet(**vars(sheet) | changes))
-    return Terrain(Mosaic(sheets)) if sheets else None
+    return Terrain(Mosaic(sheets), shows_benches) if sheets else None
 
 
 def _unit_m(sheet: FileSheet) -> float:

@@ -1,6 +1,7 @@
 """Prepared ground: tiles joined into one weighted graph of superpixels, ready to be searched."""
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -17,6 +18,8 @@ from .textons import NO_DATA
 # For each neighbouring tile, the cells of this tile that face it.
 _FIRST, _LAST, _ALL = slice(0, 1), slice(-1, None), slice(None)
 _SIDES = {(-1, 0): (_FIRST, _ALL), (1, 0): (_LAST, _ALL), (0, -1): (_ALL, _FIRST), (0, 1): (_ALL, _LAST)}
+_TRAVERSES = np.array([(1, side * far) for far in (2, 3, 5) for side in (1, -1)])
+_TRAVERSES = np.vstack([_TRAVERSES, _TRAVERSES[:, ::-1]])
 _SEEN, _SEEN_OVER_M = 0.3, 20.0
 
 
@@ -43,6 +46,22 @@ class Area:
         edges = coo_array((weights.ravel(), (pairs.ravel(), pairs[::-1].ravel())), (len(self.superpixels.size),) * 2)
         edges.has_canonical_format = True  # no edge is repeated, so scipy need not sort them to find out
         return edges.tocsr()
+
+    def add_traverses(self) -> None:
+        """Add long, oblique edges over blank ground. Between neighbours alone, no path could climb a slope gently."""
+        recipe, textons, side = self.model.recipe, self.model.textons, self.model.recipe.grid_cells
+        if recipe.uncut_cells:
+            return  # its lines follow the pixels of touching superpixels
+        step_m, squares = side * self.model.cell_m, TILE_PX // recipe.cell_px // side
+        corners = np.array(list(self._tiles))[:, None] * squares
+        centres = ((corners + np.argwhere(np.ones((squares, squares)))).reshape(-1, 2) + 0.5) * step_m
+        stops = self.nodes_at(centres + step_m * _TRAVERSES[:, None] * np.array([0, 0.5, 1])[:, None, None, None])
+        usable = ((stops >= 0) & (self.superpixels.texton[stops] != NO_DATA)).all(0)
+        tails, heads = stops[0][usable], stops[2][usable]
+        blank = np.full(len(tails), textons.off_trail.argmax())
+        weights = recipe.edge_weights(textons, *(replace(self.superpixels[it], texton=blank) for it in (tails, heads)))
+        edges = np.concatenate([tails, heads]), np.concatenate([heads, tails])
+        self.graph = self.graph.maximum(csr_array((weights.ravel(), edges), self.graph.shape))
 
     def nodes_at(self, positions: np.ndarray) -> np.ndarray:
         """The node at each position, or -1 off the area."""

@@ -8,8 +8,9 @@ from functools import partial
 
 import numpy as np
 
-from ..imagery.lattice import Lattice
+from ..imagery.lattice import Lattice, Window
 from ..imagery.mosaic import Mosaic
+from ..imagery.terrain import Terrain
 from ..imagery.tiles import TILE_PX, TileKey, read_tile, trim, where_imaged
 from ..progress import Progress
 from .model import TrailModel
@@ -34,8 +35,8 @@ class Tile:
 class Evidence:
     """Tiles lie on a fixed grid, so a cell's evidence is the same whichever route asks for it."""
 
-    def __init__(self, mosaic: Mosaic, model: TrailModel, pool: Executor) -> None:
-        self.mosaic, self.model, self.pool = mosaic, model, pool
+    def __init__(self, mosaic: Mosaic, model: TrailModel, pool: Executor, terrain: Terrain | None = None) -> None:
+        self.mosaic, self.model, self.pool, self.terrain = mosaic, model, pool, terrain
         self._cache: OrderedDict[tuple[Lattice, TileKey], Tile | None] = OrderedDict()
 
     def tiles(self, lattice: Lattice, keys: Sequence[TileKey], progress: Progress) -> dict[TileKey, Tile | None]:
@@ -60,6 +61,9 @@ class Evidence:
         if not valid_cells.any():
             return None
         features = where_imaged(partial(recipe.features, self.model.layers), rgb, valid, recipe.halo_px, recipe.cell_px)
+        if self.terrain and self.terrain.shows_benches:
+            window = Window.square(np.multiply(key, len(features)), len(features))
+            features = recipe.with_benches(features, *self.terrain.benches(lattice.coarser(recipe.cell_px), window))
         return self.model.textons.label(features, valid_cells), features[..., 0].copy()
 
     def _compute(self, lattice: Lattice, key: TileKey) -> Tile | None:

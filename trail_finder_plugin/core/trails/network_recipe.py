@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 # Below this all ground costs the same, and telling it apart would only multiply the superpixels.
 _LEAST_LOG_ODDS = -3.8
 _RIM_CELLS = 2
+_BENCH_LOG_ODDS, _BENCH_DIRECTED = -0.5, 0.8
 NATURAL_COLOUR = (1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0)
 
 
@@ -68,9 +69,12 @@ class NetworkRecipe(Recipe):
         rim = ~trim(shrink(valid[::2, ::2], _RIM_CELLS), halo_px // 2)
         log_odds = np.maximum(outputs[..., 0], _LEAST_LOG_ODDS)
         log_odds[rim] = _LEAST_LOG_ODDS
-        # Off the trail the direction is noise, which would shatter the superpixels.
-        certainty = 4 * (expit(log_odds + 2) - expit(np.float32(_LEAST_LOG_ODDS + 2)))
-        return np.stack([log_odds, outputs[..., 1] * certainty, outputs[..., 2] * certainty], -1)
+        return _directed(log_odds, outputs[..., 1], outputs[..., 2])
+
+    def with_benches(self, features: np.ndarray, bench: np.ndarray, angle: np.ndarray) -> np.ndarray:
+        log_odds = np.interp(bench, (0, 1), (_LEAST_LOG_ODDS - 0.01, _BENCH_LOG_ODDS)).astype(np.float32)
+        shelves = _directed(log_odds, *(_BENCH_DIRECTED * part(2 * angle) for part in (np.cos, np.sin)))
+        return np.where((log_odds > features[..., 0])[..., None], shelves, features).astype(np.float32)
 
     def edge_weights(self, textons: Textons, first: Superpixels, second: Superpixels) -> np.ndarray:
         down, across = (second.centroid - first.centroid).astype(np.float32).T
@@ -105,3 +109,9 @@ class NetworkRecipe(Recipe):
     def _surprise(self, log_ratio: np.ndarray, labels: np.ndarray) -> np.ndarray:
         surprise = np.log1p(np.exp(self.even_odds - log_ratio))
         return np.where(labels == NO_DATA, surprise, np.minimum(surprise, self.hidden_cost))
+
+
+def _directed(log_odds: np.ndarray, cosine: np.ndarray, sine: np.ndarray) -> np.ndarray:
+    # Off the trail the direction is noise, which would shatter the superpixels.
+    certainty = 4 * (expit(log_odds + 2) - expit(np.float32(_LEAST_LOG_ODDS + 2)))
+    return np.stack([log_odds, cosine * certainty, sine * certainty], -1)

@@ -46,6 +46,10 @@ class Recipe(ABC):
     def features(self, layers: tuple[Layer, ...], rgb: np.ndarray, valid: np.ndarray, halo_px: int = 0) -> np.ndarray:
         """(rows, columns, features) for each cell of a (3, rows, columns) image, less its halo."""
 
+    def with_benches(self, features: np.ndarray, bench: np.ndarray, angle: np.ndarray) -> np.ndarray:
+        """The features, once the shelves that a fine DEM shows are counted as faint trails, if the recipe can."""
+        return features
+
     @abstractmethod
     def edge_weights(self, textons: Textons, first: Superpixels, second: Superpixels) -> np.ndarray:
         """The (2, n) positive weights of going from each `first` to its `second`, and back."""

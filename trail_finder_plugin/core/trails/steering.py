@@ -20,9 +20,9 @@ _PENALTY, _LINGERING = 10.0, 1.0
 _SHUNNED_M, _SHUNNING = 8.0, 4.0
 # A sketch is trusted to this many metres at its vertices, and less between them. A seen trail always beats it.
 _SKETCH_M, _SKETCH_SPREAD, _STRAYING_PER_M, _MOST_STRAYING = 20.0, 0.6, 0.04, 3.0
-_EASY_GRADE, _CLIMBING, _SEEN_DISCOUNT = 0.2, 25.0, 0.9
-_TRUSTED_PIXEL_M = 12.0
-_LINE_SPACING_M = 8.0
+_EASY_GRADE, _CLIMBING, _SEEN_DISCOUNT = 0.15, 200.0, 0.98
+_TRUSTED_PIXEL_M, _JITTER_M, _FINE_ENOUGH = 12.0, 1.5, 0.35
+_LINE_SPACING_M = 12.0
 
 
 @dataclass(frozen=True)
@@ -63,6 +63,8 @@ class Steering:
         """Add the tolls to the area's graph, and cut its edges at the walls."""
         if self.is_idle:
             return
+        if self.terrain and self.terrain_trust > _FINE_ENOUGH:
+            area.add_traverses()
         graph, points = area.graph, area.superpixels.centroid.copy()
         points[area.nodes_at(ends)] = ends
         tails, heads = np.arange(len(points)).repeat(np.diff(graph.indptr)), graph.indices
@@ -87,9 +89,12 @@ class Steering:
         if self.terrain:
             # A coarse DEM knows the hillside but not the trail's own grade; and a steep trail that shows is real.
             heights, easy = self.terrain.heights(self.lattice, points), _EASY_GRADE * (2 - self.terrain_trust)
-            excess = np.fmax(np.abs(heights[heads] - heights[tails]) - easy * lengths, 0)
+            excess = np.maximum(np.abs(heights[heads] - heights[tails]) / (lengths + _JITTER_M) - easy, 0)
+            # Ground with no heights is as steep as the rest, or it would be a way round the hill.
+            known = ~np.isnan(excess)
+            excess[~known] = np.sqrt(np.square(excess[known]).mean()) if known.any() else 0
             doubt = 1 - _SEEN_DISCOUNT * np.sqrt((visibility[tails] + visibility[heads]) / 2)
-            tolls += _CLIMBING * self.terrain_trust * doubt * excess
+            tolls += _CLIMBING * doubt * np.square(self.terrain_trust * excess) * lengths
         return tolls
 
     def _rates(self, points: np.ndarray) -> Iterator[np.ndarray]:

@@ -12,7 +12,6 @@ from scipy.spatial import KDTree
 from ..errors import NoImageryError, RouteError
 from ..geodesy import LONLAT, to_space
 from ..imagery.lattice import Lattice
-from ..imagery.terrain import Terrain
 from ..polylines import chainage, part_between, resample, runs
 from ..progress import Progress
 from ..settings import DEFAULT_SEED, DEFAULT_SELECTION, MAX_ALTERNATIVES, MAX_NO_DATA_M, Selection
@@ -62,7 +61,6 @@ class Tracer:
     lattice: Lattice
     selection: Selection = DEFAULT_SELECTION
     seed: int = DEFAULT_SEED
-    terrain: Terrain | None = None
     avoided: np.ndarray | None = None
     as_wall: bool = True
     with_alternatives: bool = False
@@ -115,7 +113,7 @@ class Tracer:
 
     def _steering(self, ends: np.ndarray, guide: np.ndarray | None, shunned: np.ndarray | None) -> Steering:
         course = ends if guide is None else guide
-        steering = Steering(self.lattice, guide=guide, shunned=shunned).over(self.terrain, course)
+        steering = Steering(self.lattice, guide=guide, shunned=shunned).over(self.evidence.terrain, course)
         if self.avoided is None:
             return steering
         nearby = shapely.clip_by_rect(self.avoided, *course.min(0) - REACH_M, *course.max(0) + REACH_M)

@@ -56,7 +56,7 @@ class RouteJob:
 
     def run(self, routes: Sequence[Route], progress: Progress) -> Iterator[Outcome]:
         with thread_pool() as pool:
-            evidence = Evidence(self.mosaic, self.model, pool)
+            evidence = Evidence(self.mosaic, self.model, pool, self.terrain)
             for index, route in enumerate(routes):
                 progress.advance(index / len(routes))
                 try:
@@ -84,9 +84,7 @@ class RouteJob:
 
         lattice = self.mosaic.lattice_at(route.xy[0], self.crs, self.model.pixel_m)
         avoided, as_wall = self._avoided_near(route, lattice), self.avoidance is Avoidance.WALL
-        tracer = Tracer(
-            evidence, lattice, self.selection, self.seed, self.terrain, avoided, as_wall, self.with_alternatives
-        )
+        tracer = Tracer(evidence, lattice, self.selection, self.seed, avoided, as_wall, self.with_alternatives)
         legs = (tracer.guided_legs if route.guided else tracer.legs)(lattice.positions(route.xy, self.crs), progress)
         line, seen, chance = (_joined([getattr(leg, name) for leg in legs]) for name in ("line", "seen", "chance"))
         # With a sheet missing, a long guess is probably a way round the hole.
