@@ -6,7 +6,15 @@ import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-_CONTENTS = ("__init__.py", "metadata.txt", "LICENSE", "README.md", "algorithms/**/*", "trail_finder_plugin/**/*")
+_CONTENTS = (
+    "__init__.py",
+    "metadata.txt",
+    "LICENSE",
+    "README.md",
+    "CHANGELOG.md",
+    "algorithms/**/*",
+    "trail_finder_plugin/**/*",
+)
 _LEFT_OUT = {"__pycache__", "cli"}
 
 

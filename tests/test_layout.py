@@ -2,11 +2,15 @@
 
 import ast
 import configparser
+import re
 import subprocess
 import sys
+import zipfile
+from pathlib import Path
 
 import pytest
 
+from scripts.build_zip import build_zip
 from tests.helpers import ROOT
 
 LEVELS = (
@@ -72,3 +76,22 @@ def test_plugin_and_wheel_have_one_version():
     metadata = configparser.ConfigParser()
     metadata.read(ROOT / "metadata.txt")
     assert f'version = "{metadata["general"]["version"]}"' in (ROOT / "pyproject.toml").read_text()
+
+
+def test_the_zip_meets_the_rules_of_the_plugin_site(tmp_path):
+    with zipfile.ZipFile(path := build_zip(tmp_path)) as archive:
+        names = [Path(name) for name in archive.namelist()]
+    assert path.stat().st_size < 25e6
+    assert {name.parts[0] for name in names} == {"trail_finder"}
+    assert {"LICENSE", "metadata.txt", "__init__.py"} <= {name.name for name in names if len(name.parts) == 2}
+    assert {name.suffix for name in names} == {"", ".py", ".txt", ".md", ".svg", ".model3", ".tfmodel"}
+    assert not [name for name in names if any(part.startswith((".", "__pycache__")) for part in name.parts)]
+
+
+def test_the_links_of_the_manual_lead_somewhere():
+    for page in ROOT / "README.md", *ROOT.glob("docs/*.md"):
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+            assert (target := page.parent / (file or page.name)).exists(), (page, file)
+            if anchor:
+                titles = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+                assert anchor in [re.sub(r"[^\w -]", "", it).lower().replace(" ", "-") for it in titles], (page, anchor)

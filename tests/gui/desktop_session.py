@@ -95,6 +95,27 @@ def backspace_undoes_and_right_click_adds_to_a_scratch_layer(home):
 
 
 @step
+def the_rest_of_the_tutorial(home):
+    import processing
+
+    def run(name, **values):
+        dialog = processing.createAlgorithmDialog(f"trailfinder:{name}")
+        dialog.show()
+        dialog.setParameters(values)
+        dialog.runButton().click()
+        wait(lambda: dialog.wasExecuted() and dialog.runButton().isEnabled())
+        log = dialog.findChild(QTextEdit, "txtLog").toPlainText()
+        dialog.close()
+        return log
+
+    run("tracetrails", ENDPOINTS=named("Demo points").id(), STRETCHES="TEMPORARY_OUTPUT")
+    assert next(named("Traced trails").getFeatures())["confidence"] > 0.8
+    log = run("evaluatetrails", INPUT=named("Traced trails").id(), TRACKS=named("Demo GPS track").id())
+    assert "1 (100%) under 50 m" in log
+    assert ".html" in log
+
+
+@step
 def a_click_off_the_imagery_is_refused(home):
     click(state["trail"][0] - (90, 0))
     settle()
@@ -139,16 +160,6 @@ def editing_honours_snapping_topology_the_form_and_undo(home):
     layer.rollBack()
     snapping.setEnabled(False)
     project.setSnappingConfig(snapping)
-
-
-@step
-def the_dialog_has_the_imagery_filled_in(home):
-    import processing
-
-    dialog = processing.createAlgorithmDialog("trailfinder:tracetrails")
-    image, chosen = named("Demo scene (generated)"), dialog.mainWidget().wrappers["INPUT"].parameterValue()
-    assert chosen in ([image.id()], [image.source()]), chosen
-    dialog.close()
 
 
 @step

@@ -27,6 +27,8 @@ class Collar:
 
     def find(self, pixels: np.ndarray, valid: np.ndarray) -> np.ndarray:
         """Wide patches of its colour, and any along the edge. A white trail or a black shadow is narrower."""
+        if any((_is(pixels, colour) | ~valid).all() for colour in self.colours):
+            return valid
         from scipy import ndimage  # slow to import, and most sheets have no collar
 
         blank = np.zeros_like(valid)

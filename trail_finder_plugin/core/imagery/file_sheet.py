@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
 from pathlib import Path
@@ -18,6 +18,7 @@ from ..errors import DamagedImageError, InputError
 from ..geodesy import misplaced, require_crs
 from ..settings import RESULT_TAG
 from .collar import REACH_PX, Collar
+from .handles import Handles
 from .sheet import Sheet
 
 # NaN, and the extreme floats that fill the blanks of many rasters, fail to be under this.
@@ -41,6 +42,7 @@ class FileSheet(Sheet):
     """With the scale and the offset, what the values of the first band mean."""
     has_collar: bool = True
     """Whether plain black or white could be a blank margin."""
+    handles: Handles = field(default_factory=Handles)
 
     def read(self, start: np.ndarray, shape: np.ndarray, factor: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         with self._opened() as source:
@@ -55,9 +57,8 @@ class FileSheet(Sheet):
 
     @contextmanager
     def _opened(self) -> Iterator[rasterio.DatasetReader]:
-        """Opened anew each time: threads cannot share a handle, and closing it frees GDAL's cache."""
         try:
-            with rasterio.open(self.path) as source:
+            with self.handles.lend(self.path) as source:
                 yield source
         except RasterioError as error:
             raise DamagedImageError(f"The image {self.path} is damaged: {error.__cause__ or error}") from error

@@ -94,7 +94,7 @@ def _promising_tiles(found: Survey) -> set[TileKey]:
     centroids = found.area.superpixels.centroid
     clear, least = found.area.model.recipe.clear_trail_weight, found.from_source[found.target]
     outside = clear * np.linalg.norm(centroids[exits, None] - centroids[entries], axis=2)
-    # Where the shortest path crosses blank ground, the posterior may prefer a heavier one that is clear all the way.
+    # The clearest trails weigh even less, which matters where the shortest path crosses blank ground.
     slack = np.clip(least - clear * np.hypot(*(centroids[found.target] - centroids[found.source])), 0, _MOST_SLACK)
     better = found.from_source[exits, None] + outside + found.to_target[entries] < least + slack
     return {key for (key, _), useful in zip(sides, better.any(0) | better.any(1), strict=True) if useful}
