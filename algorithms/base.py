@@ -24,7 +24,9 @@ from qgis.PyQt.QtGui import QIcon
 from ..trail_finder_plugin.core.errors import CancelledError, TrailFinderError
 from ..trail_finder_plugin.core.settings import DEFAULT_FOLDS, DEFAULT_PIECE_M, DEFAULT_THRESHOLD_M, MAX_FOLDS
 from ..trail_finder_plugin.qgis_support.dependencies import missing_message
+from ..trail_finder_plugin.qgis_support.destinations import check_destinations
 from ..trail_finder_plugin.qgis_support.look import icon, tr
+from ..trail_finder_plugin.qgis_support.worker import run_in_worker
 
 if TYPE_CHECKING:
     from ..trail_finder_plugin.qgis_support.sources import SourceLayer
@@ -92,11 +94,7 @@ class Algorithm(QgsProcessingAlgorithm):
         self.addParameter(parameter)
 
     def check_outputs(self, parameters: Values, context: QgsProcessingContext, inputs: Iterable[str | None]) -> None:
-        from ..trail_finder_plugin.core.outputs import check_outputs
-        from ..trail_finder_plugin.qgis_support.destinations import output_target
-
-        outputs = self.destinationParameterDefinitions()
-        check_outputs((output_target(output, parameters.get(output.name()), context) for output in outputs), inputs)
+        check_destinations(self, parameters, context, inputs)
 
     def add_choice(self, name: str, title: str, options: list[str], default: int, help_text: str) -> None:
         self.add(QgsProcessingParameterEnum(name, title, options, False, default), help_text, advanced=True)
@@ -164,6 +162,14 @@ class Algorithm(QgsProcessingAlgorithm):
             QgsProcessingParameterFileDestination("REPORT", tr("Report"), tr("HTML files (*.html)"), None, True),
             help_text,
         )
+
+    def tracks(
+        self, parameters: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> "SourceLayer":
+        from ..trail_finder_plugin.core.vectors.cleaning import cleaned_if_recorded
+
+        layer = self.lines(parameters, "TRACKS", context)
+        return run_in_worker(lambda _: cleaned_if_recorded(layer, layer.file), feedback)
 
     def add_polygons(self, name: str, title: str, help_text: str, optional: bool = False) -> None:
         self.add(QgsProcessingParameterFeatureSource(name, title, [POLYGON_LAYER], optional=optional), help_text)

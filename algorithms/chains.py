@@ -1,12 +1,17 @@
 """The shipped models of the graphical modeler, as algorithms of our own provider."""
 
 from pathlib import Path
+from typing import Any
 
-from qgis.core import QgsProcessingModelAlgorithm
+from qgis.core import QgsProcessingContext, QgsProcessingModelAlgorithm
 from qgis.PyQt.QtGui import QIcon
 
+from ..trail_finder_plugin.core.errors import InputError
 from ..trail_finder_plugin.qgis_support.dependencies import missing_message
+from ..trail_finder_plugin.qgis_support.destinations import check_destinations
 from ..trail_finder_plugin.qgis_support.look import icon, tr
+from ..trail_finder_plugin.qgis_support.project_imagery import fill_in_imagery
+from ..trail_finder_plugin.qgis_support.rasters import raster_sources
 
 CHAIN_FILES = sorted(Path(__file__).parent.glob("*.model3"))
 
@@ -18,8 +23,15 @@ class Chain(QgsProcessingModelAlgorithm):
         super().__init__()
         self._path = path
         self.fromFile(str(path))
-        for output in self.destinationParameterDefinitions():
-            output.setHelp(self.helpContent()[output.description()])
+        if imagery := self.parameterDefinition("INPUT"):
+            fill_in_imagery(imagery)
+        self.link()
+
+    def link(self) -> None:
+        """Find its outputs, which it cannot do until its steps are in QGIS's registry."""
+        self.updateDestinationParameters()
+        for parameter in self.parameterDefinitions():
+            parameter.setHelp(self.helpContent()[parameter.name()])
 
     def name(self) -> str:
         return self._path.stem.replace("_", "")
@@ -44,6 +56,24 @@ class Chain(QgsProcessingModelAlgorithm):
 
     def canExecute(self) -> tuple[bool, str]:
         return not (message := missing_message()), message
+
+    def checkParameterValues(self, parameters: dict[str, Any], context: QgsProcessingContext) -> tuple[bool, str]:
+        """Each step guards only its own inputs, and would write over those of another."""
+        if message := missing_message():
+            return False, message
+        from ..trail_finder_plugin.qgis_support.sources import source_file
+
+        inputs: list[str | None] = []
+        for parameter in self.parameterDefinitions():
+            if parameter.type() == "source":
+                inputs.append(source_file(self, parameters, parameter.name(), context))
+            elif parameter.type() == "multilayer":
+                inputs += raster_sources(parameters.get(parameter.name()), context)[0]
+        try:
+            check_destinations(self, parameters, context, inputs)
+        except InputError as error:
+            return False, str(error)
+        return super().checkParameterValues(parameters, context)
 
     def createInstance(self) -> "Chain":
         return Chain(self._path)

@@ -45,7 +45,7 @@ class CrossValidateTrails(ImageryAlgorithm):
         from ..trail_finder_plugin.core.workflows.cross_validate import cross_validate
         from ..trail_finder_plugin.qgis_support.sinks import write_sink
 
-        mosaic, tracks = self.open_imagery(parameters, context, feedback), self.lines(parameters, "TRACKS", context)
+        mosaic, tracks = self.open_imagery(parameters, context, feedback), self.tracks(parameters, context, feedback)
         recipe, (size, folds) = self.recipe(parameters, context), self.splitting(parameters, context)
         threshold = self.parameterAsDouble(parameters, "THRESHOLD", context)
         self.check_outputs(parameters, context, [*mosaic.paths, tracks.file])

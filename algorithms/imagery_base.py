@@ -2,23 +2,19 @@
 
 from typing import TYPE_CHECKING
 
-from qgis import utils
 from qgis.core import (
     Qgis,
-    QgsApplication,
     QgsProcessingContext,
     QgsProcessingFeedback,
     QgsProcessingParameterExtent,
     QgsProcessingParameterFile,
     QgsProcessingParameterFileDestination,
     QgsProcessingParameterMultipleLayers,
-    QgsProject,
 )
-from qgis.PyQt.QtCore import QThread
 
 from ..trail_finder_plugin.core.settings import DEFAULT_RECIPE, SHIPPED_TRAIL_MODELS
 from ..trail_finder_plugin.qgis_support.look import model_filter, tr
-from ..trail_finder_plugin.qgis_support.project_imagery import obvious_imagery
+from ..trail_finder_plugin.qgis_support.project_imagery import fill_in_imagery
 from ..trail_finder_plugin.qgis_support.rasters import crs_text, raster_sources
 from ..trail_finder_plugin.qgis_support.worker import run_in_worker
 from .base import Algorithm, Values
@@ -35,10 +31,7 @@ class ImageryAlgorithm(Algorithm):
         sheets = QgsProcessingParameterMultipleLayers(
             "INPUT", tr("Imagery"), Qgis.ProcessingSourceType.Raster, optional=True
         )
-        # Only a dialog uses this, and only the main thread may look at the project.
-        if utils.iface and QThread.currentThread() == QgsApplication.instance().thread():
-            layers = obvious_imagery(QgsProject.instance(), utils.iface.activeLayer())
-            sheets.setGuiDefaultValueOverride([layer.id() for layer in layers] or None)
+        fill_in_imagery(sheets)
         self.add(
             sheets, tr("Sheets of orthoimagery in any CRS, which are read as one surface; or a WMS, WMTS or XYZ layer.")
         )
@@ -99,8 +92,12 @@ class ImageryAlgorithm(Algorithm):
         from ..trail_finder_plugin.qgis_support.services import open_service
 
         images, layers = raster_sources(parameters.get("INPUT"), context)
-        folder, services = self.parameterAsFile(parameters, "FOLDER", context), list(map(open_service, layers))
-        return run_in_worker(lambda _: open_mosaic(images, folder, None, tolerant, services), feedback)
+        folder, services = (
+            self.parameterAsFile(parameters, "FOLDER", context),
+            [open_service(it, feedback) for it in layers],
+        )
+        dems = raster_sources(parameters.get("DEM"), context)[0]
+        return run_in_worker(lambda _: open_mosaic(images, folder, None, tolerant, services, dems), feedback)
 
     def add_extent(self) -> None:
         self.add(

@@ -1,6 +1,6 @@
 """The Processing provider."""
 
-from qgis.core import QgsProcessingProvider
+from qgis.core import QgsApplication, QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from ..trail_finder_plugin.qgis_support.look import icon
@@ -46,6 +46,16 @@ class TrailFinderProvider(QgsProcessingProvider):
 
     def supportedOutputRasterLayerExtensions(self) -> list[str]:
         return ["tif", "tiff"]
+
+    def load(self) -> bool:
+        QgsApplication.processingRegistry().providerAdded.connect(self._link_chains)
+        return super().load()
+
+    def _link_chains(self) -> None:
+        QgsApplication.processingRegistry().providerAdded.disconnect(self._link_chains)
+        for algorithm in self.algorithms():
+            if isinstance(algorithm, Chain):
+                algorithm.link()
 
     def loadAlgorithms(self) -> None:
         for algorithm in _ALGORITHMS:

@@ -57,7 +57,7 @@ class SnapTracks(ImageryAlgorithm):
         from ..trail_finder_plugin.core.workflows.snap import snap_tracks
         from ..trail_finder_plugin.qgis_support.sinks import write_sink
 
-        mosaic, tracks = self.open_imagery(parameters, context, feedback), self.lines(parameters, "TRACKS", context)
+        mosaic, tracks = self.open_imagery(parameters, context, feedback), self.tracks(parameters, context, feedback)
         offset = self.parameterAsDouble(parameters, "MAX_OFFSET", context)
         model = self.parameterAsFile(parameters, "MODEL", context) or str(DEFAULT_TRAIL_MODEL)
         self.check_outputs(parameters, context, [*mosaic.paths, tracks.file, model])

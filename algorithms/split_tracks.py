@@ -48,7 +48,7 @@ class SplitTracks(Algorithm):
         from ..trail_finder_plugin.core.workflows.split_tracks import split_tracks
         from ..trail_finder_plugin.qgis_support.sinks import write_sink
 
-        tracks, (size, folds) = self.lines(parameters, "TRACKS", context), self.splitting(parameters, context)
+        tracks, (size, folds) = self.tracks(parameters, context, feedback), self.splitting(parameters, context)
         self.check_outputs(parameters, context, [tracks.file])
         pieces, ends = run_in_worker(lambda progress: split_tracks(tracks, progress, size, folds), feedback)
         return {

@@ -38,7 +38,7 @@ class TrainTrailModel(ImageryAlgorithm):
     def execute(self, parameters: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback) -> Values:
         from ..trail_finder_plugin.core.workflows.train_trails import train_trail_model
 
-        mosaic, tracks = self.open_imagery(parameters, context, feedback), self.lines(parameters, "TRACKS", context)
+        mosaic, tracks = self.open_imagery(parameters, context, feedback), self.tracks(parameters, context, feedback)
         self.check_outputs(parameters, context, [*mosaic.paths, tracks.file])
         output, report = self.parameterAsFileOutput(parameters, "OUTPUT", context), self.report(parameters, context)
         recipe = self.recipe(parameters, context)

@@ -27,6 +27,7 @@ def install_plugin(home: Path) -> Path:
 def qgis_with_plugin() -> Iterator[QgsApplication]:
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        os.environ["QGIS_CUSTOM_CONFIG_PATH"] = home
         profile = install_plugin(Path(home)) / "profiles/default"
         _applications.append(application := QgsApplication([], True, str(profile)))
         application.initQgis()

@@ -25,7 +25,7 @@ CHAINS: dict[str, tuple[str, str, dict[str, Step]]] = {
         "Trace around structures, and evaluate",
         "Detects structures, traces the routes without crossing them, and scores the lines against GPS tracks.",
         {
-            "detect": ("trailfinder:detectstructures", {"INPUT": ...}, {"OUTPUT": "Structures"}),
+            "detect": ("trailfinder:detectstructures", {"INPUT": ..., "EXTENT": ...}, {"OUTPUT": "Structures"}),
             "trace": (
                 "trailfinder:tracetrails",
                 {
@@ -92,6 +92,7 @@ def source(model: QgsProcessingModelAlgorithm, algorithm: str, name: str, value:
         definition = QgsProcessingParameters.parameterFromVariantMap(own.toVariantMap())
         if name in ("INPUT", "ENDPOINTS"):
             definition.setFlags(definition.flags() & ~Qgis.ProcessingParameterFlag.Optional)
+        model.setHelpContent(model.helpContent() | {name: own.help()})
         component = QgsProcessingModelParameter(name)
         component.setPosition(QPointF(150, 60 + _ROW * len(model.parameterComponents())))
         model.addModelParameter(definition, component)
@@ -123,7 +124,8 @@ def build(title: str, description: str, steps: dict[str, Step]) -> QgsProcessing
             given[output_title] = output = QgsProcessingModelOutput(output_title, output_title)
             output.setChildId(step)
             model.setHelpContent(
-                model.helpContent() | {output_title: child.algorithm().parameterDefinition(name).help()}
+                model.helpContent()
+                | {output_title.lower().replace(" ", "_"): child.algorithm().parameterDefinition(name).help()}
             )
             output.setChildOutputName(name)
             output.setPosition(QPointF(150 + 2 * _COLUMN, 90 + _ROW * (row + index / 2)))

@@ -91,7 +91,8 @@ def test_the_zip_meets_the_rules_of_the_plugin_site(tmp_path):
 def test_the_links_of_the_manual_lead_somewhere():
     for page in ROOT / "README.md", *ROOT.glob("docs/*.md"):
         for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
-            assert (target := page.parent / (file or page.name)).exists(), (page, file)
+            target = page.parent / (file or page.name)
+            assert target.exists(), (page, file)
             if anchor:
                 titles = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
                 assert anchor in [re.sub(r"[^\w -]", "", it).lower().replace(" ", "-") for it in titles], (page, anchor)

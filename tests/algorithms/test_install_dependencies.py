@@ -60,3 +60,10 @@ def test_a_failure_changes_nothing_and_gives_the_manual_commands(run, applicatio
     ):
         run("installdependencies")
     assert set(folder.rglob("*")) == before
+
+
+def test_a_package_that_is_too_old_is_named(run, application, monkeypatch):
+    packages = sys.modules["trail_finder.trail_finder_plugin.qgis_support.dependencies"].PACKAGES
+    monkeypatch.setitem(packages, "numpy", ("numpy", "99"))
+    with pytest.raises(QgsProcessingException, match=f"too old.*numpy {np.__version__} .99."):
+        run("installdependencies")

@@ -31,3 +31,14 @@ def test_a_service_that_is_down_is_named(run, feedback, scene, tmp_path):
         layer = QgsRasterLayer(source, "Aerial", "wms")
     assert run("tracetrails", INPUT=[layer], ENDPOINTS=scene.points)["FAILED_COUNT"] == 1
     assert "the service Aerial sent no imagery" in feedback.textLog()
+    for name, inputs in (
+        ("detectstructures", {"EXTENT": extent(scene.ends[0], 99)}),
+        ("snaptracks", {"TRACKS": scene.track}),
+    ):
+        with pytest.raises(QgsProcessingException, match="sent no imagery"):
+            run(name, INPUT=[layer], **inputs)
+
+
+def test_a_coarse_service_is_refused(run, scene, tmp_path):
+    with serving(scene.image, tmp_path / "log") as source, pytest.raises(QgsProcessingException, match=r"38\.2 m"):
+        run("tracetrails", INPUT=source.replace("zmax=19", "zmax=12"), ENDPOINTS=scene.points)

@@ -174,3 +174,39 @@ def test_bad_input_gets_one_message_and_no_output(run, feedback, scene, tmp_path
         run("tracetrails", **{"INPUT": [scene.image], "ENDPOINTS": scene.points, "OUTPUT": "out.gpkg"} | changes)
     assert "Traceback" not in str(raised.value) + feedback.textLog()
     assert not (tmp_path / "out.gpkg").exists()
+
+
+@pytest.mark.parametrize("suffix", ["shp", "gpkg"])
+def test_a_selection_still_guards_its_file(run, scene, tmp_path, suffix):
+    path = write_vector(tmp_path / f"ends.{suffix}", shapely.points(scene.ends))
+    layer = QgsProject.instance().addMapLayer(QgsVectorLayer(path))
+    layer.selectAll()
+    with pytest.raises(QgsProcessingException, match="is also an input"):
+        run(
+            "tracetrails",
+            INPUT=scene.image,
+            ENDPOINTS=QgsProcessingFeatureSourceDefinition(layer.id(), True),
+            OUTPUT=path,
+        )
+
+
+def test_an_output_can_name_its_layer(run, scene, tmp_path):
+    run("tracetrails", INPUT=scene.image, ENDPOINTS=scene.points, OUTPUT=f"{tmp_path}/a.gpkg|layername=new")
+    assert len(read_vector(tmp_path / "a.gpkg", "new")[0]) == 1
+
+
+def test_a_chain_guards_the_inputs_of_all_its_steps(run, scene, tmp_path):
+    tracks, outputs = (
+        write_vector(tmp_path / "tracks.gpkg", [shapely.LineString(scene.trail)]),
+        {"scored_lines": "memory:"},
+    )
+    with pytest.raises(QgsProcessingException, match="is also an input"):
+        run(
+            "tracearoundstructures",
+            INPUT=[scene.image],
+            ENDPOINTS=scene.points,
+            TRACKS=tracks,
+            structures=tracks,
+            **outputs,
+        )
+    assert len(read_vector(tracks)[0]) == 1

@@ -1,4 +1,4 @@
-from tests.helpers import command, read_vector
+from tests.helpers import command, read_vector, write_gpx
 
 
 def test_import_split_train_trace_evaluate_snap(estate, tmp_path, monkeypatch):
@@ -21,6 +21,14 @@ def test_import_split_train_trace_evaluate_snap(estate, tmp_path, monkeypatch):
         == 0
     )
     assert min(read_vector("snapped.gpkg")[1]["moved_m"]) > 450
+
+
+def test_a_lone_gps_file_is_cleaned_too(estate, tmp_path):
+    spiked = estate.trails[0].copy()
+    spiked[50] += 2000
+    assert command("split", "--tracks", write_gpx(tmp_path / "a.gpx", [spiked]), "--output", tmp_path / "a.gpkg") == 0
+    (piece,) = read_vector(tmp_path / "a.gpkg")[0]
+    assert len(piece.coords) == len(spiked) - 1
 
 
 def test_crossvalidate(estate, tmp_path, capsys):

@@ -113,6 +113,9 @@ def the_rest_of_the_tutorial(home):
     log = run("evaluatetrails", INPUT=named("Traced trails").id(), TRACKS=named("Demo GPS track").id())
     assert "1 (100%) under 50 m" in log
     assert ".html" in log
+    QgsProject.instance().removeMapLayers(
+        [named(it).id() for it in ("Traced trails", "Seen and guessed stretches", "Scored lines")]
+    )
 
 
 @step
@@ -256,3 +259,11 @@ def unloading_leaves_nothing_and_it_loads_again(home):
     settle()
     move(trail[30])
     assert plugin().tool.seen_band.numberOfVertices() > 5
+
+
+@step
+def a_new_project_drops_the_line(home):
+    QgsProject.instance().clear()
+    pause(0.4)
+    assert plugin().tool.session is None
+    assert plugin().tool.seen_band.numberOfVertices() == 0

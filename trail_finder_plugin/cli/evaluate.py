@@ -16,7 +16,7 @@ def run(arguments: Namespace) -> int:
     outputs = arguments.output, arguments.deviations, arguments.report
     check_outputs(outputs, [arguments.lines, *track_files(arguments.tracks)])
     lines = read_layer(arguments.lines, LINES)
-    tracks = [read_tracks([source]) for source in arguments.tracks]
+    tracks = [read_tracks([source], as_recorded=True) for source in arguments.tracks]
     matching = arguments.match_field, arguments.track_field
     with console_progress("Scoring") as progress:
         evaluation = evaluate_lines(

@@ -125,6 +125,7 @@ def _to_python(column: np.ndarray, dtype: str) -> list[Any]:
 
 def _parse_time(text: str) -> datetime:
     """Depending on its version, pyogrio gives ISO 8601 or GDAL's own "2024/05/06 07:08:09+02"."""
+    text = re.sub(r"(:\d\d):60", r"\1:59", text)  # a leap second
     return datetime.fromisoformat(re.sub(r"(:[\d.]+[+-]\d\d)$", r"\1:00", text.replace("/", "-").replace("Z", "+00")))
 
 

@@ -13,7 +13,7 @@ from qgis.core import (
     QgsVectorLayer,
     QgsVectorLayerUtils,
 )
-from qgis.gui import QgisInterface
+from qgis.gui import QgisInterface, QgsMapToolEdit
 
 from ..qgis_support.look import tr
 from ..qgis_support.styles import style_trails
@@ -33,18 +33,18 @@ def add_line(
         layer = _scratch_layer(project, crs)
     vertices = [stretches[0].xy[0], *(point for stretch in stretches for point in stretch.xy[1:])]
     line = QgsGeometry.fromPolylineXY([QgsPointXY(*point) for point in vertices])
-    (geometry,) = _in_crs_of(layer, line, crs).coerceToType(layer.wkbType())
+    defaults = QgsMapToolEdit.defaultZValue(), QgsMapToolEdit.defaultMValue()
+    (geometry,) = _in_crs_of(layer, line, crs).coerceToType(layer.wkbType(), *defaults)
     stops = QgsGeometry.fromMultiPointXY([QgsPointXY(*point) for point in clicks])
 
     layer.beginEditCommand(tr("Trace trail"))
-    if layer.customProperty(_SCRATCH):
-        lengths = {"length_m": stretches, "guessed_m": [it for it in stretches if not it.seen]}
-        values = {
-            layer.fields().indexOf(name): round(sum(it.length_m for it in parts), 1) for name, parts in lengths.items()
-        }
+    lengths = {"length_m": stretches, "guessed_m": [it for it in stretches if not it.seen]}
+    own = [name for name in layer.fields().names() if name in lengths and layer.customProperty(_SCRATCH)]
+    values = {layer.fields().indexOf(name): round(sum(it.length_m for it in lengths[name]), 1) for name in own}
+    if len(values) == layer.fields().count():
         added = layer.addFeature(QgsVectorLayerUtils.createFeature(layer, geometry, values))
     else:
-        added, _ = iface.vectorLayerTools().addFeature(layer, {}, geometry)
+        added, _ = iface.vectorLayerTools().addFeature(layer, values, geometry)
     if not added:
         layer.destroyEditCommand()
         return False
@@ -75,7 +75,7 @@ def _in_crs_of(layer: QgsVectorLayer, geometry: QgsGeometry, crs: QgsCoordinateR
 
 def _scratch_layer(project: QgsProject, crs: QgsCoordinateReferenceSystem) -> QgsVectorLayer:
     ours = (it for it in project.mapLayers().values() if it.customProperty(_SCRATCH) and it.providerType() == "memory")
-    if (layer := next(ours, None)) is None:
+    if (layer := next((it for it in ours if not it.readOnly()), None)) is None:
         layer = QgsVectorLayer(
             "LineString?field=length_m:double&field=guessed_m:double", tr("Clicked trails"), "memory"
         )

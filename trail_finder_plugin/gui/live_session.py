@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from qgis.core import QgsProcessingContext, QgsRasterLayer
+from qgis.core import QgsFeedback, QgsProcessingContext, QgsRasterLayer
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
 from ..core.errors import CancelledError, RouteError, TrailFinderError
@@ -25,7 +25,7 @@ class LiveSession(QObject):
 
     def __init__(self, layers: Sequence[QgsRasterLayer], model: str, crs: str) -> None:
         super().__init__()
-        self.crs = crs
+        self.crs, self.imagery = crs, layers[0].name() + ("…" if len(layers) > 1 else "")
         self.points: list[Point] = []
         self._legs: list[Future] = []
         self._background = Background()
@@ -33,11 +33,11 @@ class LiveSession(QObject):
         self._view: View = (0, 0, 0, 0)
         self._preparing: object = None
         files, services = raster_sources(list(layers), QgsProcessingContext())
-        self._services = []
+        self._services, self._downloads = [], QgsFeedback()
         if services:
             from ..qgis_support.services import open_service
 
-            self._services = list(map(open_service, services))
+            self._services = [open_service(layer, self._downloads) for layer in services]
 
         @cache
         def tracer() -> "LiveTracer":
@@ -86,6 +86,7 @@ class LiveSession(QObject):
 
     def close(self) -> None:
         self._background.close()
+        self._downloads.cancel()
 
     def _prepare(self) -> None:
         view, anchor = self._view, self.points[-1] if self.points else None

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from html import escape
 from typing import TYPE_CHECKING
 
-from qgis.core import Qgis, QgsGeometry, QgsPointLocator, QgsPointXY, QgsProject
+from qgis.core import Qgis, QgsGeometry, QgsPointLocator, QgsPointXY, QgsProject, QgsRasterLayer
 from qgis.gui import QgisInterface, QgsMapMouseEvent, QgsMapTool, QgsRubberBand, QgsSnapIndicator
 from qgis.PyQt.QtCore import Qt, QTimer
 from qgis.PyQt.QtGui import QColor, QCursor, QKeyEvent
@@ -40,21 +40,28 @@ class TraceTool(QgsMapTool):
         self._settled = self._timer(_SETTLING_MS, self.look)
         # Moves that come faster than they can be drawn are drawn once.
         self._redraw = self._timer(0, self._draw)
-        self._changes = canvas.extentsChanged, canvas.layersChanged, canvas.destinationCrsChanged
+        self._changes = (
+            canvas.extentsChanged,
+            canvas.layersChanged,
+            canvas.destinationCrsChanged,
+            iface.currentLayerChanged,
+        )
+        self._chosen = ""
+        QgsProject.instance().cleared.connect(self._forget)
 
-    def flags(self) -> QgsMapTool.Flags:
-        return QgsMapTool.Flags(QgsMapTool.Flag.AllowZoomRect)
+    def flags(self) -> "QgsMapTool.Flags":
+        return super().flags() | QgsMapTool.Flag.AllowZoomRect
 
     def activate(self) -> None:
         super().activate()
         for signal in self._changes:
-            signal.connect(self._settled.start)
+            signal.connect(self._look_soon)
         self.look()
 
     def deactivate(self) -> None:
         """The line so far stays, so that the user can pan with another tool and come back."""
         for signal in self._changes:
-            signal.disconnect(self._settled.start)
+            signal.disconnect(self._look_soon)
         self._settled.stop()
         self._snapping.setMatch(QgsPointLocator.Match())
         self._cursor = None
@@ -64,9 +71,9 @@ class TraceTool(QgsMapTool):
 
     def close(self) -> None:
         self.canvas().unsetMapTool(self)
+        QgsProject.instance().cleared.disconnect(self._forget)
+        self._forget()
         self._redraw.stop()
-        if self.session:
-            self.session.close()
         for band in self.seen_band, self.guessed_band, self._clicks:
             self.canvas().scene().removeItem(band)
 
@@ -75,7 +82,7 @@ class TraceTool(QgsMapTool):
         self._redraw.start()
 
     def canvasReleaseEvent(self, event: QgsMapMouseEvent) -> None:
-        if self.session is None:
+        if self.session is None or not self.session.points:
             self.look()
         if self.session is None or self._finishing:
             return
@@ -99,16 +106,19 @@ class TraceTool(QgsMapTool):
 
     def look(self) -> None:
         """Start afresh if the imagery or the map's CRS has changed, and prepare the ground in view."""
-        layers = obvious_imagery(QgsProject.instance(), self._iface.activeLayer())
+        # The raster that was last active still counts while a line layer is.
+        if isinstance(active := self._iface.activeLayer(), QgsRasterLayer):
+            self._chosen = active.id()
+        layers = obvious_imagery(QgsProject.instance(), QgsProject.instance().mapLayer(self._chosen))
         crs = crs_text(self.canvas().mapSettings().destinationCrs())
         sources = [(layer.id(), layer.source(), layer.crs()) for layer in layers], self._model(), crs
         # Hiding the imagery for a moment must not lose the line.
         drawing = self.session and self.session.points and self.session.crs == crs
         if not drawing and (sources != self._sources or self.session is None):
-            if self.session:
-                self.session.close()
-            self.session, self._sources, self._finishing = None, sources, False
-            self._redraw.start()
+            if self.session and self.session.points:
+                self._warn(tr("the map's CRS has changed, so the unfinished line is dropped"))
+            self._forget()
+            self._sources = sources
             if not layers or crs is None:
                 self._warn(tr("show a layer of orthoimagery, in a project that has a CRS"))
                 return
@@ -123,6 +133,15 @@ class TraceTool(QgsMapTool):
             box = self.canvas().mapSettings().visibleExtent()
             self.session.look_at((box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum()))
 
+    def _look_soon(self) -> None:
+        self._settled.start()
+
+    def _forget(self) -> None:
+        if self.session:
+            self.session.close()
+        self.session, self._finishing = None, False
+        self._redraw.start()
+
     def _update(self) -> None:
         if (session := self.session) is None:
             return
@@ -135,7 +154,7 @@ class TraceTool(QgsMapTool):
         self.setCursor(QCursor(Qt.CursorShape.BusyCursor if session.is_busy else Qt.CursorShape.CrossCursor))
         if self.isActive():
             hint = tr("Click to fix a point, Backspace to undo, right-click to finish.")
-            ready = hint if session.points else tr("Click the start of a trail.")
+            ready = hint if session.points else tr("Click the start of a trail on {}.").format(session.imagery)
             self._iface.statusBarIface().showMessage(tr("Reading the imagery…") if session.is_busy else ready)
         self._redraw.start()
 

@@ -1,8 +1,10 @@
 """The Python packages that the core needs, which of them this QGIS lacks, and the folder for those that we add."""
 
 import importlib
+import re
 import sys
 import sysconfig
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -27,8 +29,34 @@ def missing_packages() -> list[str]:
     return [package for module, (package, _) in PACKAGES.items() if find_spec(module) is None]
 
 
+def outdated_message() -> str:
+    """We never hide a package that QGIS ships, so only the user can cure this."""
+    old = [
+        f"{name} {version} ({oldest})"
+        for name, oldest in PACKAGES.values()
+        if (version := _version(name)) and _numbers(version) < _numbers(oldest)
+    ]
+    message = tr(
+        "These packages of this QGIS are too old, and need the versions in brackets: {}. Update them, or QGIS."
+    )
+    return message.format(", ".join(old)) if old else ""
+
+
+@cache
+def _version(name: str) -> str:
+    from importlib import metadata  # slow to import
+
+    return next((it.version for it in metadata.distributions(name=name)), "")
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(part) for part in re.findall(r"\d+", version)]
+
+
 def missing_message() -> str:
-    """Empty if nothing is missing."""
+    """Empty if nothing is missing or too old."""
+    if message := outdated_message():
+        return message
     if not (missing := ", ".join(missing_packages())):
         return ""
     return tr(

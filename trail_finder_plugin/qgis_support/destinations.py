@@ -1,12 +1,14 @@
 """Where the value of a destination parameter would really write."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from qgis.core import (
     QgsDataSourceUri,
     QgsProcessing,
+    QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingDestinationParameter,
     QgsProcessingOutputLayerDefinition,
@@ -15,7 +17,18 @@ from qgis.core import (
     QgsVectorFileWriter,
 )
 
-from ..core.outputs import LAYER_MARK
+from ..core.errors import InputError
+from ..core.outputs import LAYER_MARK, check_outputs
+
+
+def check_destinations(
+    algorithm: QgsProcessingAlgorithm,
+    parameters: dict[str, Any],
+    context: QgsProcessingContext,
+    inputs: Iterable[str | None],
+) -> None:
+    outputs = algorithm.destinationParameterDefinitions()
+    check_outputs((output_target(output, parameters.get(output.name()), context) for output in outputs), inputs)
 
 
 def output_target(
@@ -32,6 +45,10 @@ def output_target(
         return table.database() + LAYER_MARK + table.table()
     if text in ("", QgsProcessing.TEMPORARY_OUTPUT) or re.match(r"\w\w+:|/vsi", text):
         return None
+    if LAYER_MARK in text:
+        if not text.partition(LAYER_MARK)[0].lower().endswith(".gpkg"):
+            raise InputError(f"The output {text} names a layer, which only a GeoPackage can take.")
+        return text
     # QGIS completes a name that lacks an extension.
     if isinstance(parameter, QgsProcessingParameterFeatureSink):
         return text if QgsVectorFileWriter.driverForExtension(Path(text).suffix) else f"{text}.gpkg"

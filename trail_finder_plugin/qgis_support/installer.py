@@ -13,7 +13,7 @@ from qgis.PyQt.QtCore import QProcess, QProcessEnvironment
 
 from ..core.errors import InputError
 from ..core.progress import Progress
-from .dependencies import PACKAGES, missing_packages, private_folder, use_private_folder
+from .dependencies import PACKAGES, missing_packages, outdated_message, private_folder, use_private_folder
 from .look import tr
 
 _PIP = ("-m", "pip", "install", "--only-binary=:all:", "--no-input", "--disable-pip-version-check")
@@ -26,6 +26,8 @@ class InstallError(InputError):
 
 def install_missing(progress: Progress) -> list[str]:
     """Return what was installed, as name==version."""
+    if message := outdated_message():
+        raise InstallError(message)
     if not (missing := missing_packages()):
         return []
     try:

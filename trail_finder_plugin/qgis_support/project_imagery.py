@@ -1,6 +1,17 @@
 """Which of a project's layers the user would take for the imagery."""
 
-from qgis.core import Qgis, QgsDistanceArea, QgsMapLayer, QgsPointXY, QgsProject, QgsRasterLayer
+from qgis import utils
+from qgis.core import (
+    Qgis,
+    QgsApplication,
+    QgsDistanceArea,
+    QgsMapLayer,
+    QgsPointXY,
+    QgsProcessingParameterDefinition,
+    QgsProject,
+    QgsRasterLayer,
+)
+from qgis.PyQt.QtCore import QThread
 
 from ..core.settings import MAX_PIXEL_M, RESULT_TAG
 
@@ -17,6 +28,13 @@ def obvious_imagery(project: QgsProject, active: QgsMapLayer | None = None) -> l
     if active in services:
         return [active]
     return [layer for layer in rasters if _is_imagery_file(layer, project)] or services[:1]
+
+
+def fill_in_imagery(parameter: QgsProcessingParameterDefinition) -> None:
+    """For dialogs only. Scripts get no default, and only the main thread may look at the project."""
+    if utils.iface and QThread.currentThread() == QgsApplication.instance().thread():
+        layers = obvious_imagery(QgsProject.instance(), utils.iface.activeLayer())
+        parameter.setGuiDefaultValueOverride([layer.id() for layer in layers] or None)
 
 
 def _is_imagery_file(layer: QgsRasterLayer, project: QgsProject) -> bool:

@@ -4,12 +4,21 @@ import threading
 from dataclasses import dataclass, field
 
 import numpy as np
-from qgis.core import Qgis, QgsRasterBlockFeedback, QgsRasterDataProvider, QgsRasterLayer, QgsRectangle, QgsUnitTypes
+from qgis.core import (
+    Qgis,
+    QgsFeedback,
+    QgsRasterBlockFeedback,
+    QgsRasterDataProvider,
+    QgsRasterLayer,
+    QgsRectangle,
+    QgsUnitTypes,
+)
+from qgis.PyQt.QtCore import Qt
 
-from ..core.errors import DamagedImageError, InputError
+from ..core.errors import CancelledError, DamagedImageError, InputError
 from ..core.geodesy import ground_axes_m
-from ..core.imagery.sheet import Sheet
-from ..core.settings import MAX_SERVICE_KM2
+from ..core.imagery.sheet import Sheet, too_coarse
+from ..core.settings import MAX_PIXEL_M, MAX_SERVICE_KM2
 from .rasters import crs_text
 
 # A service has no pixels of its own. These are so fine that blocks of them can match the lattice anywhere.
@@ -21,6 +30,7 @@ class ServiceSheet(Sheet):
     is_service = True
 
     provider: QgsRasterDataProvider
+    job: QgsFeedback
     fetched_km2: list[float] = field(default_factory=list)
     lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -40,6 +50,9 @@ class ServiceSheet(Sheet):
                 )
             provider = self.provider.clone()  # one for each thread
         feedback = QgsRasterBlockFeedback()
+        self.job.canceled.connect(feedback.cancel, Qt.ConnectionType.DirectConnection)
+        if self.job.isCanceled():
+            raise CancelledError("Cancelled.")
         block = provider.block(1, QgsRectangle(*first, *last), int(shape[1]), int(shape[0]), feedback)
         if block is None or block.isEmpty() or feedback.errors():
             # Not the provider's own words, which hold the address and any key in it.
@@ -48,13 +61,17 @@ class ServiceSheet(Sheet):
         return np.array([(argb >> shift) & 255 for shift in (16, 8, 0)], np.float32), argb >> 24 == 255
 
 
-def open_service(layer: QgsRasterLayer) -> ServiceSheet:
+def open_service(layer: QgsRasterLayer, job: QgsFeedback) -> ServiceSheet:
+    """Cancelling `job` stops its downloads."""
     provider, crs = layer.dataProvider(), crs_text(layer.crs())
     if not layer.isValid() or crs is None:
         raise InputError(f"The layer {layer.name()} cannot be read. Check that QGIS can draw it.")
     if provider.dataType(1) not in (Qgis.DataType.ARGB32, Qgis.DataType.ARGB32_Premultiplied):
         raise InputError(f"The layer {layer.name()} is not a file or a map service. Export it as a GeoTIFF.")
     pixel = _PIXEL_M * QgsUnitTypes.fromUnitToUnitFactor(Qgis.DistanceUnit.Meters, layer.crs().mapUnits())
+    # Web Mercator's metres are up to about twice the ground's.
+    if (finest_m := min(provider.nativeResolutions(), default=0) * _PIXEL_M / pixel) > 2 * MAX_PIXEL_M:
+        raise too_coarse(f"The layer {layer.name()}", finest_m)
     extent = layer.extent()
     return ServiceSheet(
         layer.name(),
@@ -65,4 +82,5 @@ def open_service(layer: QgsRasterLayer) -> ServiceSheet:
         (1, 2, 3),
         "uint8",
         provider.clone(),
+        job,
     )

@@ -15,6 +15,7 @@ from qgis.core import (
     QgsGeometry,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
+    QgsProcessingOutputLayerDefinition,
     QgsVectorLayer,
     QgsWkbTypes,
 )
@@ -95,8 +96,14 @@ def _write(
                 return {name: identifier}
         raise InputError(f"The output {target or identifier} cannot be written: {sink.lastError()}")
 
-    if target is None or LAYER_MARK in target:
+    if target is None:
         return write(value)
+    if LAYER_MARK in target:
+        file, _, table = target.partition(LAYER_MARK)
+        named = LAYER_MARK in str(
+            value.sink.staticValue() if isinstance(value, QgsProcessingOutputLayerDefinition) else value
+        )
+        return write(redirected(value, geopackage_table(Path(file), table)) if named else value)
     if joins_geopackage(path):  # QGIS would erase the whole file
         return write(redirected(value, geopackage_table(path, layer_name(path))))
     with staged(path) as draft:

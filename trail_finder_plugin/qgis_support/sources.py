@@ -18,6 +18,7 @@ from qgis.core import (
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingFeatureSource,
+    QgsProcessingFeatureSourceDefinition,
     QgsProviderRegistry,
     QgsVariantUtils,
     QgsVectorLayer,
@@ -82,18 +83,53 @@ def read_source(
     source = algorithm.parameterAsSource(parameters, name, context)
     if source is None:
         raise InputError(algorithm.invalidSourceError(parameters, name))
-    layer = algorithm.parameterAsVectorLayer(parameters, name, context)
-    uri = {} if layer is None else QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
-    file, table = uri.get("path") or "", uri.get("layerName") or ""
+    value, layer = _underlying(algorithm, parameters, name, context)
+    file, table = _location(layer)
     # QGIS opens only the first layer of a bare path, which in a GPX file is the waypoints; and a CSV as a plain table.
-    if file and not table:
-        kind, bare = _dimension(layer.wkbType()), Path(str(parameters[name])).resolve() == Path(file).resolve()
+    if layer is not None and file and not table:
+        kind, bare = _dimension(layer.wkbType()), Path(str(value)).resolve() == Path(file).resolve()
         wrong_kind = kind is not None and kind not in ((POINTS, LINES) if dimension == GUIDES else (dimension,))
         if wrong_kind or (bare and Path(file).suffix.lower() in TRACK_SUFFIXES):
-            return read_file(file, dimension)
-        if file.lower().endswith(".gpkg"):
-            table = layer.dataProvider().subLayers()[0].split(QgsDataProvider.sublayerSeparator())[1]
-    return _merged(f"The layer {source.sourceName()}", [_read(source)], file and file + LAYER_MARK + table)
+            if not _is_narrowed(parameters[name]):
+                return read_file(file, dimension)
+            if wrong_kind:
+                raise InputError(
+                    f"To use only some features of {file}, add the right layer of it to the project first."
+                )
+    return _merged(
+        f"The layer {source.sourceName()}", [_read(source)], source_file(algorithm, parameters, name, context)
+    )
+
+
+def source_file(
+    algorithm: QgsProcessingAlgorithm, parameters: dict[str, Any], name: str, context: QgsProcessingContext
+) -> str:
+    """The file and the layer in it that a feature source parameter reads; empty if it is not in a file."""
+    layer = _underlying(algorithm, parameters, name, context)[1]
+    file, table = _location(layer)
+    if layer is not None and file.lower().endswith(".gpkg") and not table:
+        table = layer.dataProvider().subLayers()[0].split(QgsDataProvider.sublayerSeparator())[1]
+    return file and file + LAYER_MARK + table
+
+
+def _underlying(
+    algorithm: QgsProcessingAlgorithm, parameters: dict[str, Any], name: str, context: QgsProcessingContext
+) -> tuple[Any, QgsVectorLayer | None]:
+    """The value and its layer, without any selection or filter, behind which QGIS does not look."""
+    if isinstance(value := parameters.get(name), QgsProcessingFeatureSourceDefinition):
+        value = value.source.value(context.expressionContext())[0]
+    return value, algorithm.parameterAsVectorLayer({**parameters, name: value}, name, context)
+
+
+def _location(layer: QgsVectorLayer | None) -> tuple[str, str]:
+    uri = {} if layer is None else QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
+    return uri.get("path") or "", uri.get("layerName") or ""
+
+
+def _is_narrowed(value: Any) -> bool:
+    return isinstance(value, QgsProcessingFeatureSourceDefinition) and bool(
+        value.selectedFeaturesOnly or value.featureLimit >= 0 or value.filterExpression
+    )
 
 
 def read_file(source: str, dimension: int) -> SourceLayer:

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from tests.helpers import CRS, arc, hausdorff, on_map
 from trail_finder_plugin.core.geodesy import LONLAT, reproject, to_lonlat
-from trail_finder_plugin.core.polylines import chainage
+from trail_finder_plugin.core.polylines import chainage, resample
 from trail_finder_plugin.core.vectors.cleaning import clean
 
 WALK = on_map(arc((0, 0), 300, 0, 170))
@@ -46,3 +46,10 @@ def test_a_track_breaks_where_recording_stopped_but_not_on_a_long_straight():
 def test_points_without_a_fix_and_standing_still_give_nothing():
     assert clean(np.array([(0, 0), (8, 47), (8, 47), (0, 0), (8, 999)], float), None) == []
     assert clean(np.zeros((2, 2)), None) == []
+
+
+@given(st.floats(20, 80), st.floats(6, 20), st.booleans())
+def test_switchbacks_are_not_pauses(leg, rise, timed):
+    zigzag = resample(on_map([(rise * turn, leg * (turn % 2)) for turn in range(16)]), 3)
+    (line,) = cleaned(zigzag, np.arange(len(zigzag)) * 6.0 if timed else None)
+    assert len(line) == len(zigzag)

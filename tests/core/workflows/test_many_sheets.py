@@ -43,6 +43,7 @@ def test_four_unlike_sheets_with_collars_are_one_scene(scene, tmp_path):
 def test_a_white_trail_in_a_white_collar_is_still_ground(tmp_path):
     bands = meadow(200)
     bands[:, 98:103], bands[:, :, :8], bands[:, :50] = 255, 255, 255
+    bands[:, 130:180, 100:150] = 248  # snow
     mosaic = open_mosaic({write_raster(tmp_path / "a.tif", bands): None})
     lattice = mosaic.lattice_at(on_map((99, 99)), CRS, 1)
     corner = lattice.positions(on_map([(0, 0)]), CRS)[0].astype(int)

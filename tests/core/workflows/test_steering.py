@@ -140,3 +140,38 @@ def test_a_dem_that_is_elsewhere_or_is_a_picture(ring, tmp_path):
     assert "not wholly on the DEM" in warnings[0]
     with pytest.raises(InputError, match="colour picture"):
         open_terrain({ring: None})
+
+
+@pytest.fixture(scope="module")
+def fork(tmp_path_factory):
+    trails = [(200, 10), (200, 390)], [(200, 200), (50, 200)], arc((290, 100), 32, 0, 360)
+    return write_raster(tmp_path_factory.mktemp("fork") / "fork.tif", meadow(400, *trails))
+
+
+SKETCHES = {
+    "spur": [(200, 20), (200, 200), (60, 200), (200, 200), (200, 380)],
+    "short spur": [(200, 20), (200, 200), (150, 200), (200, 200), (200, 380)],
+    "out and back": [(200, 20), (200, 380), (203, 25)],
+    "small loop": arc((290, 100), 32, 0, 360)[np.linspace(0, 199, 12).astype(int)],
+}
+
+
+@pytest.mark.parametrize("shape", SKETCHES)
+def test_a_sketch_that_comes_back_on_itself_is_whole_beside_other_routes(fork, shape):
+    sketch = shapely.LineString(on_map(SKETCHES[shape]))
+    others = map(shapely.LineString, (on_map([(200, 20), (200, 380)]), on_map(arc((290, 100), 32, -40, 60))))
+    row = trace(fork, layer([*others, sketch])).traced.rows[-1]
+    assert row.values["length_m"] == pytest.approx(sketch.length, rel=0.07)
+
+
+def test_a_sketch_obeys_a_wall_over_its_turnaround(fork):
+    wall = square((80, 200), 40)
+    line = shapely.LineString(
+        only_line(trace(fork, layer([shapely.LineString(on_map(SKETCHES["spur"]))]), avoid=layer([wall])))
+    )
+    assert 0 < line.distance(wall) < 10
+
+
+def test_the_parts_of_a_sketch_may_face_either_way(fork):
+    sketch = shapely.MultiLineString([on_map([(200, 20), (200, 190)]), on_map([(200, 380), (200, 205)])])
+    assert hausdorff(only_line(trace(fork, layer([sketch]))), on_map([(200, 20), (200, 380)])) < 4

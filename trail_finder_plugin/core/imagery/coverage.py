@@ -41,6 +41,8 @@ def covered_boxes(mosaic: Mosaic, pixel_m: float, extent: Extent | None) -> tupl
             raise InputError(
                 f"The extent is {km2:.0f} km²; the limit for imagery from a service is {MAX_SERVICE_KM2:g} km²."
             )
+        if silence := mosaic.silence_at(np.vstack([wanted.mean(0), (wanted + wanted.mean(0)) / 2, wanted]), extent.crs):
+            raise InputError(f"The extent is blank: {silence}.")
         # The outline of a whole-world service has no place on a local lattice.
         boxes = np.array([limits if it.is_service else _box(lattice, it.corners(), it.crs) for it in mosaic.sheets])
         boxes = np.clip(boxes, np.tile(limits[:2], 2), np.tile(limits[2:], 2))

@@ -49,6 +49,13 @@ class Mosaic:
         causes = [self._damaged[sheet.path] for sheet in self.sheets_under(xy, crs) if sheet.path in self._damaged]
         return causes + ([] if self.covers(xy, crs).all() else list(self.unreadable))
 
+    def silence_at(self, xy: np.ndarray, crs: str) -> str:
+        """A message if a service is under the points, and none of them has imagery. QGIS reports no outage itself."""
+        names = [sheet.name for sheet in self.sheets_under(xy, crs) if sheet.is_service]
+        if names and not any(self.has_data_at(point, crs) for point in xy):
+            return f"the service {names[0]} sent no imagery there; check that QGIS can draw it"
+        return ""
+
     def describe_extent(self) -> str:
         return describe_extent(np.vstack([sheet.corners_lonlat() for sheet in self.sheets]))
 

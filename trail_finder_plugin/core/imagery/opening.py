@@ -1,13 +1,13 @@
 """From the files and folders that the user names to one surface."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from ..errors import DamagedImageError, InputError
 from ..settings import MAX_PIXEL_M, SHEET_SUFFIXES
 from .file_sheet import NotImageryError, open_sheet
 from .mosaic import Mosaic
-from .sheet import Sheet
+from .sheet import Sheet, too_coarse
 
 
 def open_mosaic(
@@ -16,12 +16,14 @@ def open_mosaic(
     default_crs: str | None = None,
     tolerant: bool = False,
     services: Sequence[Sheet] = (),
+    dems: Collection[str] = (),
 ) -> Mosaic:
     """Open `images`, which maps each path to a CRS that overrides its own, and the rasters in `folder`.
 
-    A `tolerant` mosaic takes what is damaged for no-data, and remembers it.
+    A `tolerant` mosaic takes what is damaged for no-data, and remembers it. The `dems` may share the folder.
     """
-    found = _sheets_in(folder) if folder else []
+    heights = {Path(path).resolve() for path in dems}
+    found = [path for path in _sheets_in(folder) if Path(path).resolve() not in heights] if folder else []
     sheets: dict[str, Sheet] = {}
     unreadable: dict[str, str] = {}
     for path in [*images, *found]:
@@ -38,7 +40,8 @@ def open_mosaic(
             unreadable[path] = str(error)
         else:
             if sheet:
-                _require_fine(sheet)
+                if (pixel_m := sheet.pixel_m().max()) > MAX_PIXEL_M * 1.01:
+                    raise too_coarse(f"The image {path}", pixel_m)
                 sheets[sheet.path] = sheet
     if not sheets and not services:
         if unreadable:
@@ -63,11 +66,3 @@ def _sheets_in(folder: str) -> list[str]:
 
 def _empty(folder: str) -> InputError:
     return InputError(f"The folder {folder} holds no imagery ({', '.join(SHEET_SUFFIXES)}).")
-
-
-def _require_fine(sheet: Sheet) -> None:
-    if (pixel_m := sheet.pixel_m().max()) > MAX_PIXEL_M * 1.01:
-        raise InputError(
-            f"The image {sheet.path} is too coarse: its pixels are {pixel_m:.1f} m, "
-            f"and must be {MAX_PIXEL_M:g} m or finer."
-        )

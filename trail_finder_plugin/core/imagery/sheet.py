@@ -7,7 +7,13 @@ from typing import ClassVar
 
 import numpy as np
 
+from ..errors import InputError
 from ..geodesy import ground_axes_m, to_lonlat
+from ..settings import MAX_PIXEL_M
+
+
+def too_coarse(owner: str, pixel_m: float) -> InputError:
+    return InputError(f"{owner} is too coarse: its pixels are {pixel_m:.1f} m, and must be {MAX_PIXEL_M:g} m or finer.")
 
 
 @dataclass(frozen=True, eq=False)

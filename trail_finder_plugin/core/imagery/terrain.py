@@ -59,7 +59,7 @@ class Terrain:
         """How much each cell is a level shelf cut into a hillside, from 0 to 1; and the direction of the contour."""
         wider = Window(window.top - _RIM, window.left - _RIM, window.rows + 2 * _RIM, window.columns + 2 * _RIM)
         values, valid = self.mosaic.read(cells, wider)
-        slopes = np.dstack(np.gradient(np.where(valid, values[0], np.nan), cells.pixel_m))
+        slopes = np.dstack(list(np.gradient(np.where(valid, values[0], np.nan), cells.pixel_m)))
         known = running_mean(running_mean(np.isfinite(slopes[..., 0]), _RIM - 1).T, _RIM - 1).T == 1
         slopes = np.nan_to_num(slopes)
         down, across = (running_mean(running_mean(slopes[..., axis], _RIM - 1).T, _RIM - 1).T for axis in (0, 1))

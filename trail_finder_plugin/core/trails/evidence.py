@@ -15,6 +15,7 @@ from ..imagery.tiles import TILE_PX, TileKey, read_tile, trim, where_imaged
 from ..progress import Progress
 from .model import TrailModel
 from .superpixels import Superpixels, describe, segment, touching
+from .textons import NO_DATA
 
 _CACHED_TILES = 128
 
@@ -46,7 +47,11 @@ class Evidence:
         for index, tile in enumerate(self.pool.map(lambda key: self._compute(lattice, key), missing)):
             tiles[missing[index]] = tile
             progress.advance((index + 1) / len(missing))
+        # What a service left blank may only have been an outage.
+        remote = any(sheet.is_service for sheet in self.mosaic.sheets)
         for key, tile in tiles.items():
+            if remote and (tile is None or NO_DATA in tile.superpixels.texton):
+                continue
             self._cache[lattice, key] = tile
             self._cache.move_to_end((lattice, key))
         while len(self._cache) > _CACHED_TILES:

@@ -46,9 +46,9 @@ class Steering:
             self, terrain=terrain, terrain_trust=min(1, _TRUSTED_PIXEL_M / terrain.pixel_m(self.lattice, line))
         )
 
-    def avoiding(self, polygons: np.ndarray, ends: np.ndarray, as_wall: bool) -> "Steering":
-        """A polygon that holds one of the ends is no wall, as trails start at huts; it is just better left soon."""
-        held = shapely.intersects(polygons, shapely.multipoints(ends))
+    def avoiding(self, polygons: np.ndarray, ends: np.ndarray, stops: np.ndarray, as_wall: bool) -> "Steering":
+        """A polygon that holds one of the stops is no wall, as trails start at huts; it is just better left soon."""
+        held = shapely.intersects(polygons, shapely.multipoints(stops))
         dear = [(shapely.union_all(polygons[held]), _LINGERING)]
         if not as_wall:
             dear.append((shapely.union_all(polygons[~held]), _PENALTY))

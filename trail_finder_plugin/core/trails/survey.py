@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
-from ..errors import RouteError
+from ..errors import NoImageryError, RouteError
 from ..imagery.tiles import TILE_PX, TileKey, tiles_around
 from ..polylines import nearest_on_segments, resample
 from ..progress import Progress
@@ -58,6 +58,8 @@ def survey(evidence: Evidence, steering: Steering, ends: np.ndarray, progress: P
     tiles: dict[TileKey, Tile | None] = {}
     for done in range(_MAX_ROUNDS):
         tiles |= evidence.tiles(lattice, sorted(wanted), progress.part(1 - 0.5**done, 1 - 0.5 ** (done + 1)))
+        if not any(tiles.values()):
+            raise NoImageryError("there is no imagery under it")
         area = Area(evidence.model, tiles)
         source, target = area.nodes_at(ends).tolist()
         if min(source, target) < 0:

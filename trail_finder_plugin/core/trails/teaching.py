@@ -55,10 +55,10 @@ class Lessons:
             samples = samples[np.isinf(KDTree(np.vstack(shunned)).query(samples.place, 1, 0, 2, _GUARD_M)[0])]
         routes = [self.trails[index] for index in self.taught if index not in held_back]
         if not routes or min(samples.on_trail.sum(), (~samples.on_trail).sum()) < MIN_TRAINING_M / 20:
-            raise InputError(
-                f"Too little is left to learn from over {_GUARD_M:g} m from the tracks that are held back. "
-                "Give tracks of more, and different, trails."
+            where = (
+                f" over {_GUARD_M:g} m from the tracks that are held back" if len(held_back) else " along the tracks"
             )
+            raise InputError(f"Too little to learn from{where}. Give tracks of more, and different, trails that show.")
         if isinstance(self.start.recipe, NetworkRecipe):
             fits = [row for index, row in self.trials.items() if index not in held_back]
             return replace(adapt(self.start, samples, self.seen_share), recipe=best_settings(self.start.recipe, fits))

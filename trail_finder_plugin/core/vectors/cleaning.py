@@ -1,13 +1,23 @@
 """Takes the spikes, pauses and jumps out of a GPS recording."""
 
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
 import numpy as np
+import shapely
 
 from ..geodesy import to_space
+from ..outputs import LAYER_MARK
 from ..polylines import chainage, running_mean
-from ..settings import MAX_TRACK_GAP_M
+from ..settings import MAX_TRACK_GAP_M, TRACK_SUFFIXES
+from .layers import LINES, Layer
+
+AnyLayer = TypeVar("AnyLayer", bound=Layer)
 
 _SPIKE_M, _SPIKE_STEPS, _SPIKE_POINTS = 25.0, 3.0, 3
-_PAUSE_RADIUS_M, _PAUSE_WANDER_M, _PAUSE_S = 20.0, 70.0, 120.0
+_PAUSE_RADIUS_M, _PAUSE_WANDER_M, _PAUSE_S = 15.0, 100.0, 120.0
+_SLOWEST_M_PER_S, _JITTER_COSINE = 0.25, 0.3
 _JUMP_M, _JUMP_STEPS, _UNTIMED_JUMP_STEPS = 60.0, 8.0, 20.0
 _FASTEST_M_PER_S = 60.0
 _USUAL_OVER = 10
@@ -26,6 +36,17 @@ def clean(lonlat: np.ndarray, seconds: np.ndarray | None) -> list[np.ndarray]:
     stretches = np.split(kept, np.flatnonzero(_jumps(points[kept], seconds[kept])) + 1)
     stretches = [stretch[~_pauses(points[stretch], seconds[stretch])] for stretch in stretches]
     return [lonlat[stretch] for stretch in stretches if len(stretch) > 1]
+
+
+def cleaned_if_recorded(layer: AnyLayer, source: str) -> AnyLayer:
+    """A layer that was read straight from a GPS file, without what shows in its geometry alone; any other as it is."""
+    if Path(source.partition(LAYER_MARK)[0]).suffix.lower() not in TRACK_SUFFIXES:
+        return layer
+    parts = ([part for line in feature.parts(LINES) for part in clean(line, None)] for feature in layer.features)
+    features = [
+        replace(old, geometry=shapely.MultiLineString(new)) for old, new in zip(layer.features, parts, strict=True)
+    ]
+    return replace(layer, features=features)
 
 
 def _usual(steps: np.ndarray) -> np.ndarray:
@@ -62,7 +83,7 @@ def _jumps(points: np.ndarray, seconds: np.ndarray) -> np.ndarray:
 
 
 def _pauses(points: np.ndarray, seconds: np.ndarray) -> np.ndarray:
-    """All but the middle one of the points that linger, or wander about, in one place."""
+    """All but the middle one of the points that linger, or jitter about, in one place. Switchbacks do neither."""
     along, clock = chainage(points), np.fmax.accumulate(np.nan_to_num(seconds, nan=np.nanmin([*seconds, 1e18])))
     later = np.minimum(np.searchsorted(along, along + _PAUSE_WANDER_M), np.searchsorted(clock, clock + _PAUSE_S))
     starts = np.flatnonzero(later < len(points))
@@ -71,7 +92,12 @@ def _pauses(points: np.ndarray, seconds: np.ndarray) -> np.ndarray:
     for start in starts:
         if start < stop:
             continue
-        centre = np.median(points[start : later[start] + 1], 0)
+        steps = np.diff(window := points[start : later[start] + 1], axis=0)
+        units = steps / np.maximum(np.linalg.norm(steps, axis=1, keepdims=True), 1e-9)
+        jitters = len(steps) > 5 and np.median((units[1:] * units[:-1]).sum(1)) < _JITTER_COSINE
+        if not jitters and along[later[start]] - along[start] > _SLOWEST_M_PER_S * (clock[later[start]] - clock[start]):
+            continue
+        centre = np.median(window, 0)
         distances = np.linalg.norm(points[start : start + 10_000] - centre, axis=1)
         count = np.argmax(np.append(running_mean(distances, 1) > _PAUSE_RADIUS_M, True))
         if start + count > later[start] and count > 3:

@@ -27,8 +27,11 @@ _GPX_LAYERS = {
     GUIDES: [["routes"], ["waypoints"], ["tracks"]],
 }
 CSV_OPTIONS = {
-    "X_POSSIBLE_NAMES": "lon,long,lng,longitude*,lon_*,lon (*",
-    "Y_POSSIBLE_NAMES": "lat,latitude*,lat_*,lat (*",
+    key: ",".join(name + unit for name in names for unit in ("", "_dd", "_deg", "_wgs84", " (*"))
+    for key, names in (
+        ("X_POSSIBLE_NAMES", ("longitude", "lon", "long", "lng")),
+        ("Y_POSSIBLE_NAMES", ("latitude", "lat")),
+    )
 }
 """With these, OGR makes points of a table's longitude and latitude."""
 

@@ -33,53 +33,73 @@ class Vertices:
     """A flag whose changes must survive simplifying."""
 
 
+class _Network:
+    """The distinct steps of the lines so far, in batches with their bounding boxes."""
+
+    def __init__(self, space: np.ndarray) -> None:
+        self._space = space
+        self._batches: list[np.ndarray] = []
+        self._boxes = np.empty((0, 2, 3))
+
+    def near(self, indices: np.ndarray) -> np.ndarray:
+        low, high = self._space[indices].min(0) - _SAME_WAY_M, self._space[indices].max(0) + _SAME_WAY_M
+        touched = np.flatnonzero(((self._boxes[:, 0] < high) & (self._boxes[:, 1] > low)).all(1))
+        return np.vstack([np.empty((0, 2), np.int64), *(self._batches[index] for index in touched)])
+
+    def add(self, line: np.ndarray) -> None:
+        steps = _steps([line])
+        if len(steps := steps[~np.isin(_codes(steps), _codes(self.near(line)))]):
+            points = self._space[steps.ravel()]
+            self._batches.append(steps)
+            self._boxes = np.vstack([self._boxes, [(points.min(0), points.max(0))]])
+
+
 def weld(vertices: Vertices, counts: Sequence[int], progress: Progress) -> list[tuple[np.ndarray, np.ndarray]]:
     """For each line of `counts` vertices: the indices of those it now runs through, and the state of each step."""
-    legs: list[np.ndarray] = []
-    boxes, owners = np.empty((int(vertices.pinned.sum()), 2, 3)), []
-
-    def neighbours(points: np.ndarray) -> list[int]:
-        low, high, known = points.min(0) - _SAME_WAY_M, points.max(0) + _SAME_WAY_M, boxes[: len(legs)]
-        return np.flatnonzero(((known[:, 0] < high) & (known[:, 1] > low)).all(1)).tolist()
-
-    for owner, (start, stop) in enumerate(pairwise(np.cumsum([0, *counts]))):
-        progress.advance(owner / len(counts))
-        for first, last in pairwise(start + np.flatnonzero(vertices.pinned[start:stop])):
-            own = np.arange(first, last + 1)
-            leg = _follow(vertices, own, [legs[index] for index in neighbours(vertices.space[own])])
-            boxes[len(legs)] = vertices.space[leg].min(0), vertices.space[leg].max(0)
-            legs.append(leg)
-            owners.append(owner)
-    for index in range(len(legs)):
+    network, lines, users = _Network(vertices.space), [], np.zeros(len(vertices.space), int)
+    for start, stop in pairwise(np.cumsum([0, *counts])):
+        progress.advance(start / len(vertices.space))
+        pins = start + np.flatnonzero(vertices.pinned[start:stop])
+        legs = [_follow(vertices, np.arange(first, last + 1), network) for first, last in pairwise(pins)]
+        lines.append(np.concatenate([legs[0], *(leg[1:] for leg in legs[1:])]))
+        users[lines[-1]] += 1
+    for index, line in enumerate(lines):
         for _ in range(2):
-            others = [
-                legs[other] for other in neighbours(vertices.space[legs[index][:1]]) if owners[other] != owners[index]
-            ]
-            legs[index] = _reach(vertices, legs[index], others)[::-1]
-
-    lines: list[list[np.ndarray]] = [[] for _ in counts]
-    for owner, leg in zip(owners, legs, strict=True):
-        lines[owner].append(leg[1:] if lines[owner] else leg)
-    return _simplify(vertices, [np.concatenate(parts) for parts in lines])
+            line = (line if (users[line[:8]] > 1).any() else _reach(vertices, line, network))[::-1]
+        lines[index] = line
+    return _simplify(vertices, lines)
 
 
-def _follow(vertices: Vertices, own: np.ndarray, earlier: list[np.ndarray]) -> np.ndarray:
-    """The way along `own` that uses the earlier lines wherever it runs beside them."""
-    if not earlier:
+def _follow(vertices: Vertices, own: np.ndarray, network: _Network) -> np.ndarray:
+    """The way along `own` that uses the network wherever it runs beside it. That way joins the network."""
+    way = _shortest_beside(vertices, own, network.near(own))
+    missed = KDTree(vertices.space[way]).query(vertices.space[own])[0] if way is not own else np.zeros(1)
+    if missed.max() > _SAME_WAY_M:
+        # It has cut off a loop or a spur, so it goes by way of the tip.
+        there = _follow(vertices, own[: missed.argmax() + 1], network)
+        return np.concatenate(
+            [there[:-1], _follow(vertices, np.append(there[-1], own[missed.argmax() + 1 :]), network)]
+        )
+    network.add(way)
+    return way
+
+
+def _shortest_beside(vertices: Vertices, own: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    if not len(steps):
         return own
-    space, steps = vertices.space, _steps(earlier)
-    known = np.unique(steps)
+    space, known = vertices.space, np.unique(steps)
     gaps = KDTree(space[own]).query(space[known], distance_upper_bound=_SAME_WAY_M)[0]
     known = known[gaps < np.where(vertices.private[known], _SAME_VERTEX_M, _SAME_WAY_M)]
     if not len(known):
         return own
     gaps, nearest = KDTree(space[known]).query(space[own])
     merged = np.where(gaps < np.where(vertices.pinned[own], _SAME_POINT_M, _SAME_VERTEX_M), known[nearest], own)
-    if merged[0] == merged[-1]:
-        return own
     steps = steps[np.isin(steps, known).all(1)]
     # Of a step that is both old and new, `unique` keeps the first.
-    pairs, first = np.unique(np.vstack([steps, _steps([merged])]), axis=0, return_index=True)
+    pairs = np.vstack([steps, _steps([merged])])
+    pairs = pairs[first := np.unique(_codes(pairs), return_index=True)[1]]
+    if merged[0] == merged[-1]:
+        return merged[:1] if np.ptp(space[own], axis=0).max() > 2 * (_SAME_WAY_M + _SAME_VERTEX_M) else own
     weights = np.linalg.norm(space[pairs[:, 0]] - space[pairs[:, 1]], axis=1) + _SAME_POINT_M
     weights[first >= len(steps)] *= _NEW_WAY_COST
     nodes, local = np.unique(pairs, return_inverse=True)
@@ -91,19 +111,22 @@ def _follow(vertices: Vertices, own: np.ndarray, earlier: list[np.ndarray]) -> n
     return nodes[path]
 
 
-def _reach(vertices: Vertices, leg: np.ndarray, others: list[np.ndarray]) -> np.ndarray:
-    """If the leg starts just beside another line and never meets it, lead it through that line first."""
-    if not others or np.isin(leg[:8], known := np.concatenate(others)).any():
-        return leg
-    gaps = np.linalg.norm(vertices.space[known] - vertices.space[leg[0]], axis=1)
-    return np.insert(leg, 1, known[gaps.argmin()]) if gaps.min() < _REACHING_M else leg
+def _reach(vertices: Vertices, line: np.ndarray, network: _Network) -> np.ndarray:
+    """If the line starts just beside another, lead it through that one first."""
+    if not len(others := np.setdiff1d(network.near(line[:1]), line)):
+        return line
+    gaps = np.linalg.norm(vertices.space[others] - vertices.space[line[0]], axis=1)
+    return np.insert(line, 1, others[gaps.argmin()]) if gaps.min() < _REACHING_M else line
+
+
+def _codes(steps: np.ndarray) -> np.ndarray:
+    return steps[:, 0].astype(np.int64) << 32 | steps[:, 1]
 
 
 def _steps(lines: Sequence[np.ndarray]) -> np.ndarray:
     """The distinct (n, 2) pairs of consecutive vertices, the lower index first."""
     pairs = np.sort(np.vstack([np.column_stack([line[:-1], line[1:]]) for line in lines]), 1)
-    low, high = pairs[pairs[:, 0] < pairs[:, 1]].T.astype(np.int64)
-    codes = np.unique(low << 32 | high)
+    codes = np.unique(_codes(pairs[pairs[:, 0] < pairs[:, 1]]))
     return np.column_stack([codes >> 32, codes & 0xFFFFFFFF])
 
 

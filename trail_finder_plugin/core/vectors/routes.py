@@ -104,7 +104,7 @@ def _sketched_routes(sketches: Layer, groups: Sequence[Any] | None, progress: Pr
     names = groups or sketches.column(sketches.find_field("route") or sketches.find_field("name") or "")
     for index, feature in enumerate(sketches.features):
         if parts := feature.merged_lines():
-            lonlat = to_lonlat(xy := np.vstack(parts if len(parts) == 1 else feature.parts(LINES)), crs)
+            lonlat = to_lonlat(xy := _end_to_end(parts if len(parts) == 1 else feature.parts(LINES)), crs)
             kept = _distinct(lonlat)
             routes.append(
                 Route(index + 1 if names[index] is None else names[index], xy[kept], lonlat[kept], index, True)
@@ -114,6 +114,16 @@ def _sketched_routes(sketches: Layer, groups: Sequence[Any] | None, progress: Pr
     if all(np.isnan(route.lonlat).all() for route in routes):
         raise misplaced(sketches.name)
     return routes
+
+
+def _end_to_end(parts: list[np.ndarray]) -> np.ndarray:
+    """Each part turned so that the gap before it is the shorter."""
+    line = parts[0]
+    for index, part in enumerate(parts[1:]):
+        gaps = np.linalg.norm(line[[-1, 0 if index == 0 else -1], None] - part[[0, -1]], axis=2)
+        turn_line, turn_part = np.unravel_index(gaps.argmin(), gaps.shape)
+        line = np.vstack([line[::-1] if turn_line else line, part[::-1] if turn_part else part])
+    return line
 
 
 def _distinct(lonlat: np.ndarray) -> np.ndarray:

@@ -33,15 +33,20 @@ def turnarounds(line: np.ndarray) -> list[float]:
     return found
 
 
-def cuts(line: np.ndarray, size_m: float, touch_m: float = _SAME_WAY_M) -> list[float]:
+def cuts(
+    line: np.ndarray, size_m: float, touch_m: float = _SAME_WAY_M, least_loop_m: float = _LEAST_LOOP_M
+) -> list[float]:
     """The distances along a line, from 0 to its length, that divide it into pieces that fit a square of `size_m`.
 
-    No piece turns around, curls back towards its start, or comes within `touch_m` of its earlier self.
+    No piece turns around, curls back towards its start, or comes within `touch_m` of its earlier self,
+    over `least_loop_m` or more.
     """
     stations, points = _evenly(line)
     bounds = [0, *np.searchsorted(stations, turnarounds(line)).tolist(), len(points) - 1]
     fitting = [cut for start, stop in pairwise(bounds) for cut in _fitting(points, start, stop, size_m)]
-    opened = [cut for start, stop in pairwise([0, *fitting]) for cut in _opened(points, start, stop, touch_m)]
+    opened = [
+        cut for start, stop in pairwise([0, *fitting]) for cut in _opened(points, start, stop, touch_m, least_loop_m)
+    ]
     return stations[[0, *opened]].tolist()
 
 
@@ -61,9 +66,9 @@ def _fitting(points: np.ndarray, start: int, stop: int, size_m: float) -> Iterat
         yield start
 
 
-def _opened(points: np.ndarray, start: int, stop: int, touch_m: float) -> Iterator[int]:
+def _opened(points: np.ndarray, start: int, stop: int, touch_m: float, least_loop_m: float) -> Iterator[int]:
     """Cut loops in three, as either half of a loop joins the same two points."""
-    piece, least = points[start : stop + 1], _LEAST_LOOP_M / _STEP_M
+    piece, least = points[start : stop + 1], least_loop_m / _STEP_M
     touching = KDTree(piece).query_pairs(touch_m, output_type="ndarray")
     first, last = touching[np.diff(touching).argmax()] if len(touching) else (0, 0)
     from_start = np.linalg.norm(piece - piece[0], axis=1)
@@ -73,5 +78,8 @@ def _opened(points: np.ndarray, start: int, stop: int, touch_m: float) -> Iterat
         yield stop
         return
     third = (last - first) // 3
-    for bounds in pairwise([start, start + first + third, start + last - third, stop]):
-        yield from _opened(points, *bounds, touch_m)
+    inner = [first + third, last - third]
+    if np.linalg.norm(np.subtract(*piece[inner])) < third * _STEP_M / 3:  # so thin that it is a spur
+        inner = [first + np.linalg.norm(piece[first:last] - piece[first], axis=1)[1:].argmax() + 1]
+    for begin, end in pairwise([0, *inner, len(piece) - 1]):
+        yield from _opened(points, start + begin, start + end, touch_m, least_loop_m)

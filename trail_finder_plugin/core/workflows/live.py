@@ -103,7 +103,7 @@ class LiveTracer:
 
     def _on_imagery(self, point: Point) -> np.ndarray:
         if not self._mosaic.has_data_at(xy := np.array(point), self._crs):
-            raise RouteError("that point is not on the imagery")
+            raise RouteError(self._mosaic.silence_at(xy[None], self._crs) or "that point is not on the imagery")
         return xy
 
 

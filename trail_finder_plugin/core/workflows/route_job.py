@@ -73,10 +73,7 @@ class RouteJob:
         route.check()
         on_data = [self.mosaic.has_data_at(xy, self.crs) for xy in route.stops]
         if not any(on_data) and not (route.guided and self.mosaic.covers(route.xy, self.crs).any()):
-            # QGIS draws a service that is down as blank, and reports nothing.
-            silent = [it.name for it in self.mosaic.sheets_under(route.stops, self.crs) if it.is_service]
-            blank = f"the service {silent[0]} sent no imagery there; check that QGIS can draw it" if silent else ""
-            return Outcome(reason=self._damage(route) or blank)
+            return Outcome(reason=self._damage(route) or self.mosaic.silence_at(route.stops, self.crs))
         if not all(on_data):
             x, y = point = route.stops[index := on_data.index(False)]
             cause = "on no-data" if self.mosaic.covers(point[None], self.crs).any() else "outside the imagery"

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 import shapely
 
-from ..errors import require_distance
+from ..errors import InputError, require_distance
 from ..imagery.mosaic import Mosaic
 from ..parallel import thread_pool
-from ..polylines import spans
+from ..polylines import resample, spans
 from ..progress import Progress
 from ..settings import DEFAULT_MAX_OFFSET_M, DEFAULT_TRAIL_MODEL, MAX_OFFSET_M
 from ..trails.evidence import Evidence
@@ -45,6 +45,8 @@ def snap_tracks(
     lines, crs, model = required_lines(tracks), str(tracks.crs), TrailModel.load(Path(model_path))
     if not any(mosaic.covers(line.xy, crs).any() for line in lines):
         progress.warn(f"No track is on the imagery, which covers {mosaic.describe_extent()}.")
+    if silence := mosaic.silence_at(np.vstack([resample(line.xy, np.inf, 5) for line in lines[:20]]), crs):
+        raise InputError(f"The tracks are on blank ground: {silence}.")
     parts = defaultdict(list)
     with thread_pool() as pool:
         snapped = snap_lines(Evidence(mosaic, model, pool), lines, crs, max_offset_m, progress)

@@ -15,7 +15,6 @@ from ..progress import Progress
 from ..settings import MIN_PIECE_M, MIN_TRAINING_M, Selection
 from ..trails.evidence import Evidence
 from ..trails.tracer import Tracer
-from ..vectors.cleaning import clean
 from ..vectors.layers import Layer
 from ..vectors.lines import Line, required_lines
 from .scorecard import Case
@@ -52,9 +51,7 @@ class Piece:
 
 def place_tracks(mosaic: Mosaic, tracks: Layer, size_m: float, progress: Progress) -> list[Piece]:
     """The pieces of the tracks that lie on imagery, if they are enough to learn from."""
-    # Raw recordings are welcome, and a spike or a jump would be learned as a trail.
-    lines = required_lines(tracks)
-    whole = [Line(part, part, line.source) for line in lines for part in clean(line.lonlat, None)]
+    whole = required_lines(tracks)
     on_sheets = [part for line in whole for part in _where(line, mosaic.covers(_stations(line)[1], LONLAT))]
     candidates = list(pieces_of(on_sheets, size_m, progress.part(0, 0.1)))
     pieces: list[Piece] = []
@@ -69,14 +66,14 @@ def place_tracks(mosaic: Mosaic, tracks: Layer, size_m: float, progress: Progres
             name = f"{tracks.name_of(part.source)}, piece {len(pieces) + 1}"
             pieces.append(Piece(name, part, Placed(lattice, lattice.positions(part.lonlat, LONLAT))))
     if (usable := length_of(pieces)) < MIN_TRAINING_M:
-        given = sum(line.length_m for line in lines)
+        given = sum(line.length_m for line in whole)
         extents = (
-            f" The tracks cover {describe_extent(np.vstack([line.lonlat for line in lines]))}; "
+            f" The tracks cover {describe_extent(np.vstack([line.lonlat for line in whole]))}; "
             f"the imagery covers {mosaic.describe_extent()}."
         )
         raise InputError(
             f"Too little to learn from: of {given / 1000:.2f} km of tracks, {usable / 1000:.2f} km lie on the imagery "
-            f"in stretches of {MIN_PIECE_M:g} m or more. Training needs {MIN_TRAINING_M / 1000:g} km, "
+            f"in stretches of {MIN_PIECE_M / 2:g} m or more. Training needs {MIN_TRAINING_M / 1000:g} km, "
             f"and does better with 10 km.{extents * (usable < given / 2)}"
         )
     return pieces
@@ -94,5 +91,5 @@ def _stations(line: Line) -> tuple[np.ndarray, np.ndarray]:
 def _where(line: Line, usable: np.ndarray) -> Iterator[Line]:
     along = _stations(line)[0]
     for start, stop in runs(usable):
-        if along[stop - 1] - along[start] >= MIN_PIECE_M:
+        if along[stop - 1] - along[start] >= MIN_PIECE_M / 2:
             yield line.part(along[start], along[stop - 1])
