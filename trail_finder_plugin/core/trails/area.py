@@ -42,10 +42,13 @@ class Area:
         seams = np.hstack([np.empty((2, 0), np.int32), *self._seams()])
         seam_weights = model.recipe.edge_weights(model.textons, self.superpixels[seams[0]], self.superpixels[seams[1]])
         pairs = np.hstack([seams, *(tile.pairs + self._offsets[key] for key, tile in self._tiles.items())])
-        weights = np.hstack([seam_weights, *(tile.weights for tile in self._tiles.values())], dtype=float)
+        weights = np.hstack([seam_weights, *(tile.weights for tile in self._tiles.values())], dtype=np.float32)
         edges = coo_array((weights.ravel(), (pairs.ravel(), pairs[::-1].ravel())), (len(self.superpixels.size),) * 2)
         edges.has_canonical_format = True  # no edge is repeated, so scipy need not sort them to find out
-        return edges.tocsr()
+        graph = edges.tocsr()
+        del edges, pairs, weights
+        graph.data = graph.data.astype(float)  # or each search would make its own copy
+        return graph
 
     def add_traverses(self) -> None:
         """Add long, oblique edges over blank ground. Between neighbours alone, no path could climb a slope gently."""

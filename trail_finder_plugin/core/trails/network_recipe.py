@@ -36,6 +36,7 @@ class NetworkRecipe(Recipe):
     halo_px = 80
     grid_cells = 8
     uncut_cells = 0
+    is_symmetric = True
     scores_are_means = False
 
     beta: float = 20.0
@@ -82,7 +83,8 @@ class NetworkRecipe(Recipe):
         cost = (self._cost(textons, first.texton, angles) + self._cost(textons, second.texton, angles)) / 2
         plain = self._surprise(textons.log_ratio, np.arange(NO_DATA + 1))
         change = self.gap_cost * np.abs(plain[first.texton] - plain[second.texton])
-        return np.tile(np.maximum(np.hypot(down, across), 0.5) * (cost + self.length_cost) + change, (2, 1))
+        weights = np.maximum(np.hypot(down, across), 0.5) * (cost + self.length_cost) + change
+        return np.broadcast_to(weights, (2, len(weights)))
 
     def exact_paths(self, found: "Survey") -> Iterator[np.ndarray]:
         return chain([found.shortest_path()], islice(rival_paths(found), self.rivals))

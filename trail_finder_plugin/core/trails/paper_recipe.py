@@ -36,6 +36,7 @@ class PaperRecipe(Recipe):
     halo_px = 96
     grid_cells = 128
     uncut_cells = 16_384
+    is_symmetric = False
     scores_are_means = True
 
     beta: float = 1.5

@@ -28,6 +28,8 @@ class Recipe(ABC):
     grid_cells: ClassVar[int]
     uncut_cells: ClassVar[int]
     """Superpixels larger than this are cut by a grid of `grid_cells`."""
+    is_symmetric: ClassVar[bool]
+    """Whether an edge weighs the same both ways."""
     scores_are_means: ClassVar[bool]
     """Whether the log likelihood is per metre of the line, as in eq. 12, or its sum."""
 

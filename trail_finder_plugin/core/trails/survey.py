@@ -56,33 +56,31 @@ def survey(evidence: Evidence, steering: Steering, ends: np.ndarray, progress: P
     margin = np.clip(np.hypot(*(ends[1] - ends[0])) / 2, *_MARGIN_RANGE_M)
     wanted = set(tiles_around(resample(course, _FIRST_MARGIN_M) / lattice.pixel_m, _FIRST_MARGIN_M / lattice.pixel_m))
     tiles: dict[TileKey, Tile | None] = {}
-    for done in range(_MAX_ROUNDS):
+    done = 0
+    while True:
         tiles |= evidence.tiles(lattice, sorted(wanted), progress.part(1 - 0.5**done, 1 - 0.5 ** (done + 1)))
         if not any(tiles.values()):
             raise NoImageryError("there is no imagery under it")
-        area = Area(evidence.model, tiles)
-        source, target = area.nodes_at(ends).tolist()
-        if min(source, target) < 0:
-            raise RouteError("a point is on the very edge of the imagery; move it inwards")
-        steering.steer(area, ends)
-        progress.check()
-        from_source = dijkstra(area.graph, indices=source, return_predecessors=True)
-        progress.check()
-        found = Survey(
-            area,
-            steering,
-            source,
-            target,
-            *from_source,
-            *dijkstra(area.graph.T, indices=target, return_predecessors=True),
-        )
+        found = _search(Area(evidence.model, tiles), steering, ends, progress)
         offsets = {
             key: nearest_on_segments(np.add(key, 0.5) * tile_m, course)[0].min() for key in _promising_tiles(found)
         }
         wanted = {key for key, offset in offsets.items() if offset < margin + tile_m / 2}
-        if not wanted:
-            break
-    return found
+        if not wanted or (done := done + 1) == _MAX_ROUNDS:
+            return found
+        del found  # before the next, larger graph is built
+
+
+def _search(area: Area, steering: Steering, ends: np.ndarray, progress: Progress) -> Survey:
+    source, target = area.nodes_at(ends).tolist()
+    if min(source, target) < 0:
+        raise RouteError("a point is on the very edge of the imagery; move it inwards")
+    steering.steer(area, ends)
+    progress.check()
+    outwards = dijkstra(area.graph, indices=source, return_predecessors=True)
+    progress.check()
+    back = area.graph if area.model.recipe.is_symmetric else area.graph.T
+    return Survey(area, steering, source, target, *outwards, *dijkstra(back, indices=target, return_predecessors=True))
 
 
 def _promising_tiles(found: Survey) -> set[TileKey]:

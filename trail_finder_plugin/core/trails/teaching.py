@@ -28,7 +28,7 @@ from .samples import Samples, gather
 from .tuning import try_settings
 
 # More teaches a model of this size nothing, and would only cost time and memory.
-_MOST_TAUGHT_M = 60_000.0
+_MOST_TAUGHT_M = 30_000.0
 _MOST_TRIALS, _MOST_PAPER_ROUTES = 30, 6
 _GUARD_M = 50.0
 
