@@ -37,7 +37,17 @@ def infrared(rgb: np.ndarray) -> np.ndarray:
     return np.array([110 + 0.3 * green + 3 * (2 * green - red - blue), red, green])
 
 
-LOOKS: dict[str, Callable[[np.ndarray], np.ndarray]] = {"inverted": lambda rgb: 255 - rgb, "false colour": infrared}
+def harsh_infrared(rgb: np.ndarray) -> np.ndarray:
+    """The same, with bare ground so dark in infrared that a trail has hardly any brightness of its own."""
+    red, green, _ = rgb
+    return np.array([300 - 1.6 * red + 2 * (green - red), 0.8 * red, 0.8 * green])
+
+
+LOOKS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "inverted": lambda rgb: 255 - rgb,
+    "false colour": infrared,
+    "harsh false colour": harsh_infrared,
+}
 
 
 def lines_in(path: Path) -> list[Line]:

@@ -179,12 +179,16 @@ def test_a_curved_sketch(run, scene):
     assert hausdorff(lines_of(results["OUTPUT"])[0], scene.trail[:17]) < 5
 
 
-def test_a_table_without_coordinates_names_its_columns(run, scene, tmp_path, capsys):
-    (table := tmp_path / "p.csv").write_text("east,north\n1,2\n3,4\n")
-    with pytest.raises(QgsProcessingException, match="Its columns are: east, north"):
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [("east,north\n1,2\n3,4", "Its columns are: east, north"), ("lon,lat\n1,2\nn/a,4\n5,6", "Row 3 of")],
+)
+def test_a_table_that_cannot_be_placed_says_why(run, scene, tmp_path, capsys, rows, message):
+    (table := tmp_path / "p.csv").write_text(rows)
+    with pytest.raises(QgsProcessingException, match=message):
         run("tracetrails", INPUT=scene.image, ENDPOINTS=str(table))
     assert command("trace", scene.image, "--endpoints", table, "--output", tmp_path / "a.gpkg") == 2
-    assert "Its columns are: east, north" in capsys.readouterr().err
+    assert message in capsys.readouterr().err
 
 
 def test_gpx_for_a_handheld(run, scene, expected, tmp_path):

@@ -21,7 +21,6 @@ from ..core.geodesy import LONLAT, reproject
 from ..core.outputs import LAYER_MARK, joins_geopackage, layer_name, staged
 from ..core.vectors.gpx import as_gpx, is_gpx
 from ..core.vectors.layers import (
-    CSV_OPTIONS,
     GEOJSON_SUFFIXES,
     LINES,
     POINTS,
@@ -31,10 +30,9 @@ from ..core.vectors.layers import (
     ResultLayer,
     choose_layers,
     geometry_from_wkb,
-    is_table,
     merge_layers,
-    table_crs,
 )
+from ..core.vectors.tables import CSV_OPTIONS, checked_table, is_table
 
 DRIVERS = {
     ".gpkg": "GPKG",
@@ -109,8 +107,8 @@ def _read(path: str, name: str | None) -> FileLayer:
         Feature(geometry_from_wkb(wkb), dict(zip(fields, row, strict=True)))
         for wkb, *row in zip(() if geometries is None else geometries, *values, strict=False)
     ]
-    crs = table_crs(path, fields, geometries is not None, meta["crs"]) if is_table(path) else meta["crs"]
-    return FileLayer(path, crs, fields, features, dict(zip(fields, dtypes, strict=True)))
+    layer = FileLayer(path, meta["crs"], fields, features, dict(zip(fields, dtypes, strict=True)))
+    return checked_table(path, layer, geometries is not None) if is_table(path) else layer
 
 
 def _to_python(column: np.ndarray, dtype: str) -> list[Any]:

@@ -1,7 +1,7 @@
 """From QGIS's feature sources to the core's layers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +30,6 @@ from ..core.errors import InputError
 from ..core.outputs import LAYER_MARK
 from ..core.settings import TRACK_SUFFIXES
 from ..core.vectors.layers import (
-    CSV_OPTIONS,
     GUIDES,
     LINES,
     POINTS,
@@ -38,10 +37,9 @@ from ..core.vectors.layers import (
     Layer,
     choose_layers,
     geometry_from_wkb,
-    is_table,
     merge_layers,
-    table_crs,
 )
+from ..core.vectors.tables import CSV_OPTIONS, checked_table, is_table
 from .rasters import crs_text
 
 
@@ -144,11 +142,10 @@ def read_file(source: str, dimension: int) -> SourceLayer:
 
     if is_table(file):
         table = opened("".join(f"|option:{key}={value}" for key, value in CSV_OPTIONS.items()))
-        layers = [_read(table)]
-        layers[0] = replace(layers[0], crs=table_crs(file, layers[0].fields, table.isSpatial(), layers[0].crs))
-        return _merged(f"The file {file}", layers, file)
+        return _merged(f"The file {file}", [checked_table(file, _read(table), table.isSpatial())], file)
     found = [] if name else QgsProviderRegistry.instance().providerMetadata("ogr").querySublayers(file)
-    kinds, layers = [(it.name(), _dimension(it.wkbType())) for it in found], []
+    kinds = [(it.name(), _dimension(it.wkbType())) for it in found]
+    layers: list[SourceLayer] = []
     for names in choose_layers(file, kinds, dimension) if kinds else [[name]]:
         layers = [_read(opened(each and LAYER_MARK + each)) for each in names] or layers
         if any(layer.features for layer in layers):

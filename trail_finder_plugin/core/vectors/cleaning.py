@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 import shapely
@@ -11,9 +10,7 @@ from ..geodesy import to_space
 from ..outputs import LAYER_MARK
 from ..polylines import chainage, running_mean
 from ..settings import MAX_TRACK_GAP_M, TRACK_SUFFIXES
-from .layers import LINES, Layer
-
-AnyLayer = TypeVar("AnyLayer", bound=Layer)
+from .layers import LINES, AnyLayer
 
 _SPIKE_M, _SPIKE_STEPS, _SPIKE_POINTS = 25.0, 3.0, 3
 _PAUSE_RADIUS_M, _PAUSE_WANDER_M, _PAUSE_S = 15.0, 100.0, 120.0

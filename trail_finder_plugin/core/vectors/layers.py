@@ -1,16 +1,16 @@
 """Vector data as it passes between the core and QGIS or the command."""
 
 import struct
+import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import shapely
 
 from ..errors import InputError
-from ..geodesy import LONLAT
 from ..outputs import LAYER_MARK
 from ..settings import TRACK_SUFFIXES
 
@@ -26,14 +26,6 @@ _GPX_LAYERS = {
     # Planning programs save a route's stops as waypoints too.
     GUIDES: [["routes"], ["waypoints"], ["tracks"]],
 }
-CSV_OPTIONS = {
-    key: ",".join(name + unit for name in names for unit in ("", "_dd", "_deg", "_wgs84", " (*"))
-    for key, names in (
-        ("X_POSSIBLE_NAMES", ("longitude", "lon", "long", "lng")),
-        ("Y_POSSIBLE_NAMES", ("latitude", "lat")),
-    )
-}
-"""With these, OGR makes points of a table's longitude and latitude."""
 
 GEOJSON_SUFFIXES = (".geojson", ".json")
 """GeoJSON can name only an EPSG code, so a layer in any other CRS is written in longitude and latitude."""
@@ -85,6 +77,9 @@ class Layer:
         raise InputError(f'{self.name} has no field "{name}". Its fields are: {", ".join(self.fields) or "none"}.')
 
 
+AnyLayer = TypeVar("AnyLayer", bound=Layer)
+
+
 @dataclass(frozen=True)
 class Row:
     geometry: shapely.Geometry | None
@@ -121,7 +116,7 @@ def as_text(value: Any) -> str:
     """A name as people read it, so that 7, 7.0 and "7 " are the same route."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return "" if value is None else str(value).strip()
+    return "" if value is None else unicodedata.normalize("NFC", str(value).strip())
 
 
 def geometry_from_wkb(wkb: bytes | None) -> shapely.Geometry | None:
@@ -156,20 +151,6 @@ def choose_layers(path: str, layers: Sequence[tuple[str, int | None]], wanted: i
                 f'The file {path} has the layers {", ".join(suitable)}. Choose one: "{path}{LAYER_MARK}{suitable[0]}".'
             )
         yield suitable
-
-
-def is_table(path: str) -> bool:
-    return Path(path).suffix.lower() in (".csv", ".tsv")
-
-
-def table_crs(path: str, fields: Sequence[str], has_geometry: bool, crs: str | None) -> str | None:
-    """The CRS of a table that was opened with CSV_OPTIONS."""
-    if not has_geometry:
-        raise InputError(
-            f'The file {path} needs columns named "longitude" and "latitude" in its first row, in decimal degrees. '
-            f"Its columns are: {', '.join(fields)}."
-        )
-    return crs or (LONLAT if any(field.lower().startswith("lat") for field in fields) else None)
 
 
 def merge_layers(name: str, layers: Sequence[Layer]) -> Layer:
