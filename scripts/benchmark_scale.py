@@ -104,7 +104,7 @@ def training_rows(folder: Path, work: Path) -> None:
     roads = read_layer(str(folder / "network.gpkg"), LINES)
     lines = [shapely.LineString(part) for feature in roads.features for part in feature.merged_lines()]
     lines = [line for line in np.random.default_rng(0).permutation(np.array(lines)) if line.length > 150]
-    for km in 20, 200:
+    for km in 20, 195:
         rows = [Row(line, {}) for line in lines[: np.searchsorted(np.cumsum(shapely.length(lines)), 1000 * km) + 1]]
         write_layer(tracks := work / "tracks.fgb", ResultLayer("LineString", str(roads.crs), {}, {}, rows))
         inputs = "--folder", folder / "sheets", "--tracks", tracks

@@ -1,14 +1,16 @@
 """Coordinate reference systems and true ground distances. Coordinates are (n, 2) arrays of x, y."""
 
+import threading
 from functools import lru_cache
 
 import numpy as np
-from pyproj import CRS, Geod, Transformer
+from pyproj import CRS, Geod, Transformer, network
 from pyproj.exceptions import ProjError
 
 from .errors import InputError
 
 LONLAT = "EPSG:4326"
+_NETWORK_LOCK = threading.Lock()
 _ELLIPSOID = Geod(ellps="WGS84")
 
 
@@ -22,7 +24,17 @@ def reproject(xy: np.ndarray, source: str, target: str) -> np.ndarray:
     if source == target:
         return xy
     # Lists, because pyproj mistakes an array of one element for a scalar.
-    return np.column_stack(_transformer(source, target).transform(*xy.T.tolist()))
+    moved = np.column_stack(_transformer(source, target).transform(*xy.T.tolist()))
+    if np.isinf(moved).any() and network.is_network_enabled():
+        # conda's PROJ downloads datum grids, and gives infinity when it is offline. Without them it is a metre off.
+        with _NETWORK_LOCK:
+            network.set_network_enabled(False)
+            offline = np.column_stack(_transformer.__wrapped__(source, target).transform(*xy.T.tolist()))
+            if np.isinf(offline).sum() < np.isinf(moved).sum():
+                _transformer.cache_clear()
+                return offline
+            network.set_network_enabled(True)
+    return moved
 
 
 def require_crs(crs: str | None, owner: str) -> str:

@@ -55,7 +55,7 @@ class Ranking:
             if self.margin(proposal) > most_margin:
                 return
             tree = KDTree(resample(proposal.line, 4.0))
-            if all(tree.query(other.data)[0].max() > DISTINCT_M < other.query(tree.data)[0].max() for other in given):
+            if all(max(tree.query(it.data)[0].max(), it.query(tree.data)[0].max()) > DISTINCT_M for it in given):
                 given.append(tree)
                 yield proposal
 
