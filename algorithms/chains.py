@@ -22,14 +22,12 @@ class Chain(QgsProcessingModelAlgorithm):
     def __init__(self, path: Path) -> None:
         super().__init__()
         self._path = path
-        self.fromFile(str(path))
-        if imagery := self.parameterDefinition("INPUT"):
-            fill_in_imagery(imagery)
         self.link()
 
     def link(self) -> None:
-        """Find its outputs, which it cannot do until its steps are in QGIS's registry."""
-        self.updateDestinationParameters()
+        """Read the file. Its outputs appear only if its steps are in QGIS's registry by then."""
+        self.fromFile(str(self._path))
+        fill_in_imagery(self.parameterDefinition("INPUT"))
         for parameter in self.parameterDefinitions():
             parameter.setHelp(self.helpContent()[parameter.name()])
 

@@ -64,6 +64,7 @@ def test_every_parameter_has_help(application):
         assert algorithm.shortHelpString()
         assert all(parameter.help() for parameter in algorithm.parameterDefinitions())
         assert algorithm.tags()
+        assert algorithm.outputDefinitions()
         assert not algorithm.icon().isNull()
 
 
