@@ -60,9 +60,9 @@ class Terrain:
         wider = Window(window.top - _RIM, window.left - _RIM, window.rows + 2 * _RIM, window.columns + 2 * _RIM)
         values, valid = self.mosaic.read(cells, wider)
         slopes = np.dstack(list(np.gradient(np.where(valid, values[0], np.nan), cells.pixel_m)))
-        known = running_mean(running_mean(np.isfinite(slopes[..., 0]), _RIM - 1).T, _RIM - 1).T == 1
+        known = _around(np.isfinite(slopes[..., 0])) == 1
         slopes = np.nan_to_num(slopes)
-        down, across = (running_mean(running_mean(slopes[..., axis], _RIM - 1).T, _RIM - 1).T for axis in (0, 1))
+        down, across = (_around(slopes[..., axis]) for axis in (0, 1))
         hillside = np.hypot(down, across)
         level = 1 - np.hypot(slopes[..., 0], slopes[..., 1]) / np.maximum(hillside, 1e-6)
         shelf = np.interp(level, _BENCH_LEVEL, (0, 1)) * np.interp(hillside, _BENCH_HILLSIDE, (0, 1)) * known
@@ -94,6 +94,11 @@ def open_terrain(rasters: Mapping[str, str | None]) -> Terrain | None:
         changes = {"scale": sheet.scale * unit_m, "offset": sheet.offset * unit_m, "dtype": "", "has_collar": False}
         sheets.append(_HeightSheet(**vars(sheet) | changes))
     return Terrain(Mosaic(sheets), shows_benches) if sheets else None
+
+
+def _around(cells: np.ndarray) -> np.ndarray:
+    """The mean over the square of hillside around each cell."""
+    return running_mean(running_mean(cells, _RIM - 1).T, _RIM - 1).T
 
 
 def _unit_m(sheet: FileSheet) -> float:

@@ -30,7 +30,8 @@ def cues(area: "Area", line: np.ndarray, spacing_m: float, rivals: Iterable[tupl
         reach = round(reach_m / spacing_m)
         return sliding_window_view(np.pad(values, reach, "edge"), 2 * reach + 1)
 
-    visibility, log_ratio = area.visibility_at(line), area.model.textons.log_ratio[area.textons_at(line)]
+    labels = area.textons_at(line)
+    visibility, log_ratio = area.visibility[labels], area.model.textons.log_ratio[labels]
     clutter = area.visibility_at(line + normals(line) * _BESIDE_M[:, None, None]).max(0)
     margin = np.full(len(line), _MOST_MARGIN)
     for rival, behind in rivals:

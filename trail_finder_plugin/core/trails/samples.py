@@ -30,8 +30,6 @@ class Samples:
     on_trail: np.ndarray
     angle: np.ndarray
     """The direction of the nearest trail."""
-    trail: np.ndarray
-    """The index of that trail."""
     place: np.ndarray
     """Earth-centred."""
 
@@ -50,8 +48,8 @@ def gather(
 ) -> Samples:
     """Sample the tiles of the trails whose indices are `taught`, or of all. No trail is taken for background."""
 
-    def sample(job: tuple[Lattice, TileKey, KDTree, np.ndarray, np.ndarray]) -> Samples:
-        lattice, key, tree, angles, owners = job
+    def sample(job: tuple[Lattice, TileKey, KDTree, np.ndarray]) -> Samples:
+        lattice, key, tree, angles = job
         rgb, valid = read_tile(mosaic, lattice, key, recipe.halo_px)
         features, suspect = describe(rgb, valid)
         cells = np.argwhere(trim(valid, recipe.halo_px)[:: recipe.cell_px, :: recipe.cell_px])
@@ -65,9 +63,7 @@ def gather(
         chosen = np.concatenate([on, nearby, rng.permutation(np.flatnonzero(off))[:_FAR_PER_TILE]])
         nearest = tree.query(positions[chosen])[1]
         place = to_space(lattice.coordinates(positions[chosen], LONLAT).reshape(-1, 2))
-        return Samples(
-            features[tuple(cells[chosen].T)], np.arange(len(chosen)) < len(on), angles[nearest], owners[nearest], place
-        )
+        return Samples(features[tuple(cells[chosen].T)], np.arange(len(chosen)) < len(on), angles[nearest], place)
 
     jobs, parts = list(_tiles(trails, range(len(trails)) if taught is None else taught)), []
     for part in map_ahead(pool, sample, jobs):
@@ -76,15 +72,12 @@ def gather(
     return Samples(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Samples)))
 
 
-def _tiles(
-    trails: Sequence[Placed], taught: Sequence[int]
-) -> Iterator[tuple[Lattice, TileKey, KDTree, np.ndarray, np.ndarray]]:
+def _tiles(trails: Sequence[Placed], taught: Sequence[int]) -> Iterator[tuple[Lattice, TileKey, KDTree, np.ndarray]]:
     for lattice in dict.fromkeys(trails[index].lattice for index in taught):
         own = np.vstack([resample(trails[index].line, 20) for index in taught if trails[index].lattice == lattice])
-        lines = [trail.on(lattice) for trail in trails]
         low, high = own.min(0) - 2 * TILE_PX, own.max(0) + 2 * TILE_PX
-        near = [index for index, line in enumerate(lines) if ((line > low) & (line < high)).all(1).any()]
-        dense = [resample(lines[index], _SPACING_M) for index in near]
-        angles, owners = np.concatenate(list(map(headings, dense))), np.repeat(near, list(map(len, dense)))
+        lines = (trail.on(lattice) for trail in trails)
+        dense = [resample(line, _SPACING_M) for line in lines if ((line > low) & (line < high)).all(1).any()]
+        angles = np.concatenate(list(map(headings, dense)))
         tree = KDTree(np.vstack(dense), leafsize=64, balanced_tree=False)
-        yield from ((lattice, key, tree, angles, owners) for key in tiles_around(own / lattice.pixel_m, 1))
+        yield from ((lattice, key, tree, angles) for key in tiles_around(own / lattice.pixel_m, 1))

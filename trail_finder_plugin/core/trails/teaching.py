@@ -27,7 +27,7 @@ from .paper_fitting import fit_paper_model
 from .samples import Samples, gather
 from .tuning import try_settings
 
-# More teaches a model of this size nothing, and would only cost time and memory.
+# Bounds the time and the memory, however many tracks there are.
 _MOST_TAUGHT_M = 30_000.0
 _MOST_TRIALS, _MOST_PAPER_ROUTES = 30, 6
 _GUARD_M = 50.0

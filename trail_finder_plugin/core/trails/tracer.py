@@ -36,7 +36,7 @@ _RUNNER_UP_MARGIN = 400.0
 
 @dataclass(frozen=True)
 class Leg:
-    """A stretch of a route, as positions at most SPACING_M apart. The other arrays have an entry for each."""
+    """A stretch of a route, as positions about SPACING_M apart. The other arrays have an entry for each."""
 
     line: np.ndarray
     seen: np.ndarray
@@ -48,10 +48,6 @@ class Leg:
 
     def __getitem__(self, part: slice) -> "Leg":
         return Leg(self.line[part], self.seen[part], self.cues[part], self.chance[part])
-
-    @property
-    def length(self) -> float:
-        return float(chainage(self.line)[-1])
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from ..errors import DamagedImageError, NoImageryError, RouteError
-from ..geodesy import LONLAT, to_lonlat
+from ..geodesy import LONLAT
 from ..imagery.lattice import Lattice
 from ..imagery.mosaic import Mosaic
 from ..imagery.terrain import Terrain
@@ -127,8 +127,6 @@ class RouteJob:
 
     def _damage(self, route: Route) -> str:
         """What is known to be damaged under the straight lines between the route's points."""
-        if np.isnan(to_lonlat(route.xy, self.crs)).any():
-            return ""
         causes = self.mosaic.damage_under(np.vstack([route.xy, resample(route.xy, np.inf, 200)]), self.crs)
         return f"it needs imagery that cannot be read. {' '.join(causes)}".rstrip(".") if causes else ""
 

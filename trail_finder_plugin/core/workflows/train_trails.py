@@ -48,7 +48,8 @@ def train_trail_model(
     size_m = np.clip(sum(line.length_m for line in required_lines(tracks)) / 8, 250, DEFAULT_PIECE_M)
     pieces = place_tracks(mosaic, tracks, float(size_m), progress.part(0, 0.1))
     folds = deal_folds([piece.line.space for piece in pieces], _FOLDS)
-    held_back = [index for index, fold in enumerate(folds) if fold == min(filter(None, folds))]
+    first_fold = min(filter(None, folds))
+    held_back = [index for index, fold in enumerate(folds) if fold == first_fold]
     tested = [pieces[index] for index in held_back[:: -(-len(held_back) // _MOST_TESTED)]]
     cases: dict[str, list[Case]] = {_NEW: [], _SHIPPED: []}
     with thread_pool() as pool:
